@@ -1,0 +1,15 @@
+//! What every other module shares: ids, dates, files, tables and progress.
+
+mod cutoff;
+pub(crate) mod date;
+pub mod file;
+pub(crate) mod number;
+mod pdb_id;
+mod progress;
+pub mod table;
+
+pub use chrono::NaiveDate as Date;
+pub use cutoff::{TRAINING_CUTOFFS, TrainingCutoff, parse_cutoff};
+pub use date::{DateError, DateOrder, parse_date};
+pub use pdb_id::{PdbId, PdbIdError};
+pub use progress::{Progress, Silent};

@@ -1,0 +1,85 @@
+//! Arguments in, text and an exit code out. One file for each command; no science lives here.
+
+/// Prints a line of results, returning early if standard output is closed.
+macro_rules! say {
+    ($($arguments:tt)*) => {{
+        use std::io::Write;
+        writeln!(std::io::stdout(), $($arguments)*)?
+    }};
+}
+
+mod completions;
+mod context;
+mod terminal;
+
+use std::{io, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+
+use context::Context;
+
+/// Build leak-free antibody-antigen benchmarks, and score structure predictors against them.
+#[derive(Debug, Parser)]
+#[command(version, max_term_width = 100, after_help = "Start with: abag demo")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+macro_rules! commands {
+    ($($(#[$attribute:meta])* $name:ident($module:ident),)*) => {
+        #[derive(Debug, Subcommand)]
+        enum Command {
+            $($(#[$attribute])* $name(Box<$module::Args>),)*
+        }
+
+        impl Command {
+            fn run(self, context: &Context) -> anyhow::Result<Outcome> {
+                match self {
+                    $($(#[$attribute])* Self::$name(args) => args.run(context),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Completions(completions),
+}
+
+/// How a command ended, short of an error. The values are exit codes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Done = 0,
+    /// A check found faults.
+    Faults = 1,
+    /// The output was written, but some items failed.
+    Partial = 3,
+}
+
+/// Arguments that parse but make no sense together; the exit code is 2, as for those that don't parse.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+pub fn main() -> ExitCode {
+    let Cli { command, context } = Cli::parse();
+    let result = context.start().and_then(|()| command.run(&context));
+    terminal::clear_progress();
+    match result {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Superposition, neighbour search, TM-score and surface area. Knows no biology.
+
+mod grid;
+mod superpose;
+
+pub use grid::Grid;
+pub use superpose::{Fit, rmsd, superpose};
+
+/// A position in ångströms.
+pub type Point = glam::Vec3;
+/// A rotation and a shift; apply it with `transform_point3`.
+pub type Transform = glam::Affine3A;

@@ -1,0 +1,10 @@
+//! Build leak-free antibody-antigen benchmarks, score structure predictors against them, and
+//! report how much sampling and ranking help.
+
+pub mod base;
+
+pub mod geometry;
+
+pub mod sequence;
+
+pub mod structure;

@@ -1,0 +1,3 @@
+//! Alignment and identity; antibody domains, their numbering and their CDRs.
+
+pub(crate) mod pairing;

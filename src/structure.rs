@@ -1,0 +1,22 @@
+//! The molecular model, and its files.
+//!
+//! [`Structure::read`] takes PDB and mmCIF, plain, gzip or zstd, and tells them apart by content.
+//! It keeps every atom; [`Structure::clean`] leaves the heavy atoms of the main conformer.
+
+mod builder;
+mod error;
+mod header;
+mod locate;
+mod mmcif;
+mod model;
+mod name;
+mod pdb;
+mod read;
+mod residue_code;
+
+pub use error::{ParseError, Problem, ReadError};
+pub use header::{Assembly, AssemblyPart, DepositedChain, Header, Operator};
+pub use model::{Atom, Chain, ChainKind, Residue, Structure};
+pub use name::{AtomName, Element, Name, ResidueName};
+pub use read::structure_file_stem;
+pub use residue_code::{parent_letter, residue_name, standard_letter};

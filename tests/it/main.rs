@@ -1,0 +1,8 @@
+//! Tests that use the command and the library as a user would, in one binary so as to link once.
+//!
+//! Those that need the real data or a peer tool are `#[ignore]`d, and `.ci/run` runs them.
+
+mod support;
+
+mod command_line;
+mod structures;
