@@ -8,3 +8,7 @@ pub mod geometry;
 pub mod sequence;
 
 pub mod structure;
+
+pub mod curate;
+
+pub mod release;

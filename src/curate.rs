@@ -1,0 +1,5 @@
+//! Deciding which antibody-antigen complexes make a fair benchmark.
+
+mod record;
+
+pub use record::{Kind, Record, Role};

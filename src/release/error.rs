@@ -1,0 +1,37 @@
+//! Why a release cannot be opened or written.
+
+use std::path::PathBuf;
+
+use super::FORMAT;
+use crate::{base::file::FileError, structure::ReadError};
+
+/// Why a release cannot be opened or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReleaseError {
+    /// One of its files.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// One of its references.
+    #[error(transparent)]
+    Reference(#[from] ReadError),
+    /// The folder has no manifest.
+    #[error("{} is not a release: it has no manifest.json; make one with `abag build`", .0.display())]
+    NotARelease(PathBuf),
+    /// A later version of abag wrote it.
+    #[error("{} has format {found}, and this abag reads up to {FORMAT}; upgrade abag", path.display())]
+    NewerFormat {
+        /// The manifest.
+        path: PathBuf,
+        /// Its format version.
+        found: u64,
+    },
+    /// A file is not as it was written.
+    #[error("{} is damaged or was altered: {problem}; pull or build the release again", path.display())]
+    Altered {
+        /// The file.
+        path: PathBuf,
+        /// What gives it away.
+        problem: String,
+    },
+}

@@ -1,0 +1,89 @@
+//! `manifest.json`, and the hashes in it.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Record, Role};
+use crate::base::{Date, PdbId, file::sha256};
+
+/// The version of the release format that this library writes, and the newest that it reads.
+pub const FORMAT: u32 = 1;
+
+/// What a release says about itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Manifest {
+    /// The version of the release format.
+    pub format: u32,
+    /// The benchmark's name.
+    pub name: String,
+    /// This release's version.
+    pub version: String,
+    /// The last release date that counts as seen.
+    pub cutoff: Date,
+    /// Whether the catalogue had all the data that a sync could supply.
+    pub complete: bool,
+    /// The SHA-256 of one line `id hash` for each target, in order of id.
+    pub content_hash: String,
+    /// The targets, in order of id.
+    pub targets: Vec<Target>,
+    /// The SHA-256 of every other file, by its path in the release.
+    pub files: BTreeMap<String, String>,
+}
+
+/// One antibody-antigen complex to predict.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Target {
+    /// The entry and the heavy chain, such as `8ejj_h`; the same in every release.
+    pub id: String,
+    /// The PDB entry.
+    pub pdb: PdbId,
+    /// The SHA-256 of its FASTA file followed by its uncompressed reference.
+    pub hash: String,
+    /// The form of its antibody.
+    pub kind: Kind,
+    /// The day of the entry's first release.
+    pub released: Date,
+    /// The day of the entry's latest revision when the release was built.
+    pub revised: Option<Date>,
+    /// The heavy domain, the light domain if there is one, then the antigen copies.
+    pub records: Vec<Record>,
+}
+
+impl Target {
+    /// The records that play this part.
+    pub fn chains(&self, role: Role) -> impl Iterator<Item = &Record> {
+        self.records.iter().filter(move |record| record.role == role)
+    }
+
+    /// The text of its FASTA file.
+    pub fn fasta(&self) -> String {
+        let text = |Record { chain, role, sequence, .. }: &Record| {
+            format!(">{}_{chain} {role}\n{sequence}\n", self.id)
+        };
+        self.records.iter().map(text).collect()
+    }
+
+    /// Where its FASTA file lies in a release.
+    pub fn fasta_path(&self) -> String {
+        format!("fasta/{}.fasta", self.id)
+    }
+
+    /// Where its reference lies in a release.
+    pub fn reference_path(&self) -> String {
+        format!("references/{}.cif.gz", self.id)
+    }
+
+    /// The hash that it has with this mmCIF text for a reference.
+    pub(super) fn hash_with(&self, reference: &[u8]) -> String {
+        sha256([self.fasta().as_bytes(), reference].concat())
+    }
+}
+
+pub(super) fn content_hash(targets: &[Target]) -> String {
+    sha256(
+        targets.iter().map(|target| format!("{} {}\n", target.id, target.hash)).sorted().join(""),
+    )
+}
