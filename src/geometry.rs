@@ -4,6 +4,7 @@ mod grid;
 mod superpose;
 
 pub use grid::Grid;
+pub(crate) use superpose::Moments;
 pub use superpose::{Fit, rmsd, superpose};
 
 /// A position in ångströms.

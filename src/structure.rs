@@ -4,6 +4,7 @@
 //! It keeps every atom; [`Structure::clean`] leaves the heavy atoms of the main conformer.
 
 mod builder;
+mod contacts;
 mod error;
 mod header;
 mod locate;
@@ -14,6 +15,7 @@ mod pdb;
 mod read;
 mod residue_code;
 
+pub(crate) use contacts::{CONTACT_DISTANCE, Contact, contacts};
 pub use error::{ParseError, Problem, ReadError};
 pub use header::{Assembly, AssemblyPart, DepositedChain, Header, Operator};
 pub use model::{Atom, Chain, ChainKind, Residue, Structure};

@@ -62,27 +62,54 @@ impl Moments {
     }
 
     pub(crate) fn fit(&self) -> Option<Fit> {
-        if self.weight <= 0.0 {
-            return None;
-        }
-        let (mobile, fixed) = (self.mobile / self.weight, self.fixed / self.weight);
-        let covariance = [0, 1, 2].map(|axis| self.products[axis] - mobile[axis] * self.fixed);
-        let (rotation, overlap) = best_rotation(covariance);
-        let spread = self.squares - mobile.dot(self.mobile) - fixed.dot(self.fixed);
-        let matrix = DMat3::from_quat(rotation);
-        Some(Fit {
-            transform: DAffine3::from_mat3_translation(matrix, fixed - matrix * mobile)
-                .as_affine3a(),
-            rmsd: ((spread - 2.0 * overlap).max(0.0) / self.weight).sqrt(),
+        let motion = self.motion()?;
+        Some(Fit { transform: motion.as_affine3a(), rmsd: self.rmsd_after(&motion)? })
+    }
+
+    /// The best motion of the mobile points onto the fixed ones.
+    pub(crate) fn motion(&self) -> Option<DAffine3> {
+        (self.weight > 0.0).then(|| {
+            let (mobile, fixed) = (self.mobile / self.weight, self.fixed / self.weight);
+            let covariance = [0, 1, 2].map(|axis| self.products[axis] - mobile[axis] * self.fixed);
+            let matrix = DMat3::from_quat(best_rotation(covariance));
+            DAffine3::from_mat3_translation(matrix, fixed - matrix * mobile)
+        })
+    }
+
+    /// The RMSD that any rigid motion leaves.
+    pub(crate) fn rmsd_after(&self, motion: &DAffine3) -> Option<f64> {
+        let (matrix, shift) = (motion.matrix3, motion.translation);
+        let overlap: f64 = (0..3).map(|axis| matrix.col(axis).dot(self.products[axis])).sum();
+        let shifted = shift.dot(self.weight * shift + 2.0 * (matrix * self.mobile - self.fixed));
+        let sum = self.squares + shifted - 2.0 * overlap;
+        // What is left below this is rounding, and an exact copy should get exactly 0.
+        let sum = if sum < self.squares * 1e-13 { 0.0 } else { sum };
+        (self.weight > 0.0).then(|| (sum / self.weight).sqrt())
+    }
+
+    /// The RMSD after the best motion.
+    pub(crate) fn least_rmsd(&self) -> Option<f64> {
+        self.rmsd_after(&self.motion()?)
+    }
+}
+
+impl std::iter::Sum for Moments {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |a, b| Self {
+            weight: a.weight + b.weight,
+            mobile: a.mobile + b.mobile,
+            fixed: a.fixed + b.fixed,
+            products: [0, 1, 2].map(|axis| a.products[axis] + b.products[axis]),
+            squares: a.squares + b.squares,
         })
     }
 }
 
-/// The top eigenvector of Horn's key matrix as a rotation, with its eigenvalue.
-fn best_rotation([x, y, z]: [DVec3; 3]) -> (DQuat, f64) {
+/// The top eigenvector of Horn's key matrix as a rotation.
+fn best_rotation([x, y, z]: [DVec3; 3]) -> DQuat {
     let scale = (x.length_squared() + y.length_squared() + z.length_squared()).sqrt();
     if scale < 1e-12 {
-        return (DQuat::IDENTITY, 0.0);
+        return DQuat::IDENTITY;
     }
     let [x, y, z] = [x, y, z].map(|row| row / scale);
     let key = DMat4::from_cols_array_2d(&[
@@ -110,7 +137,7 @@ fn best_rotation([x, y, z]: [DVec3; 3]) -> (DQuat, f64) {
         .max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
     let vector =
         longest.and_then(|v| (inverse * (inverse * v)).try_normalize()).unwrap_or(DVec4::W);
-    (DQuat::from_vec4(vector), vector.dot(key * vector) * scale)
+    DQuat::from_vec4(vector)
 }
 
 #[cfg(test)]

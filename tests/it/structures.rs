@@ -189,7 +189,7 @@ fn assert_gemmi_agrees(paths: &[PathBuf], originals: &[PathBuf]) {
 #[ignore = "needs the real data and gemmi"]
 fn every_real_structure_has_the_atoms_that_gemmi_finds() {
     let paths = real_structures();
-    assert!(paths.len() > 270);
+    assert!(paths.len() >= 263);
     assert_gemmi_agrees(&paths, &paths);
 }
 

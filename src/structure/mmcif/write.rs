@@ -191,7 +191,7 @@ fn write_history(text: &mut String, header: &Header, name: &str) {
 
 fn write_assemblies(text: &mut String, header: &Header) {
     let assemblies = &header.assemblies;
-    // gemmi reads no assembly unless these items are there.
+    // gemmi reads no assembly unless these items and the operators' `type` are there.
     let items = ["id", "details", "method_details", "oligomeric_details", "oligomeric_count"];
     table(
         text,
@@ -220,6 +220,6 @@ fn write_assemblies(text: &mut String, header: &Header) {
         recipes,
     );
     let operators =
-        operators.iter().zip(1..).map(|(values, id)| format!("{id} {}", values.iter().join(" ")));
-    table(text, "pdbx_struct_oper_list", &OPERATOR_ITEMS, operators);
+        operators.iter().zip(1..).map(|(values, id)| format!("{id} {} ?", values.iter().join(" ")));
+    table(text, "pdbx_struct_oper_list", &[&OPERATOR_ITEMS[..], &["type"]].concat(), operators);
 }
