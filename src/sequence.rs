@@ -1,3 +1,8 @@
 //! Alignment and identity; antibody domains, their numbering and their CDRs.
 
 pub(crate) mod pairing;
+
+mod domain;
+mod numbering;
+pub use domain::{Domain, DomainKind, Scheme};
+pub use numbering::{find_antibody_domains, find_domains};
