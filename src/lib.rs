@@ -12,3 +12,5 @@ pub mod structure;
 pub mod curate;
 
 pub mod release;
+
+pub mod synthetic;
