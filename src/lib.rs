@@ -9,6 +9,8 @@ pub mod sequence;
 
 pub mod structure;
 
+pub mod catalog;
+
 pub mod curate;
 
 pub mod release;

@@ -16,6 +16,7 @@ mod read;
 mod residue_code;
 
 pub(crate) use contacts::{CONTACT_DISTANCE, Contact, contacts};
+pub(crate) use error::MAX_STRUCTURE_BYTES;
 pub use error::{ParseError, Problem, ReadError};
 pub use header::{Assembly, AssemblyPart, DepositedChain, Header, Operator};
 pub use model::{Atom, Chain, ChainKind, Residue, Structure};

@@ -45,10 +45,15 @@ pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
 
 /// Reads a whole file that holds at most `limit` bytes, packed and unpacked.
 pub(crate) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+    unpack(read_packed(path, limit)?, limit).at("read", path)
+}
+
+/// Reads a file of at most `limit` bytes as it lies on disk.
+pub(crate) fn read_packed(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
     let read = || {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        unpack(read_to_limit(file, size, limit)?, limit)
+        read_to_limit(file, size, limit)
     };
     read().at("read", path)
 }

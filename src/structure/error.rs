@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::base::file::FileError;
 
-pub(super) const MAX_STRUCTURE_BYTES: u64 = 512 << 20;
+pub(crate) const MAX_STRUCTURE_BYTES: u64 = 512 << 20;
 pub(super) const MAX_COORDINATE: f32 = 10_000.0;
 pub(super) const MAX_ATOMS: usize = 5_000_000;
 pub(super) const MAX_ATOMS_PER_RESIDUE: usize = 1_000;
