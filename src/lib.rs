@@ -7,6 +7,10 @@ pub mod geometry;
 
 pub mod sequence;
 
+pub mod stats;
+
+pub mod plot;
+
 pub mod structure;
 
 pub mod catalog;
