@@ -2,10 +2,12 @@
 
 mod grid;
 mod superpose;
+mod tm_score;
 
 pub use grid::Grid;
 pub(crate) use superpose::Moments;
 pub use superpose::{Fit, rmsd, superpose};
+pub use tm_score::{tm_scale, tm_score};
 
 /// A position in ångströms.
 pub type Point = glam::Vec3;
