@@ -10,6 +10,7 @@ macro_rules! say {
 
 mod completions;
 mod context;
+mod report;
 mod terminal;
 
 use std::{io, process::ExitCode};
@@ -46,6 +47,7 @@ macro_rules! commands {
 }
 
 commands! {
+    Report(report),
     Completions(completions),
 }
 

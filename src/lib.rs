@@ -19,4 +19,6 @@ pub mod curate;
 
 pub mod release;
 
+pub mod report;
+
 pub mod synthetic;

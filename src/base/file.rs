@@ -58,6 +58,22 @@ pub(crate) fn read_packed(path: &Path, limit: u64) -> Result<Vec<u8>, FileError>
     read().at("read", path)
 }
 
+/// Opens a file to read it bit by bit, unpacking gzip and zstd.
+pub(crate) fn open(path: &Path) -> Result<Box<dyn Read + Send>, FileError> {
+    let open = || -> io::Result<Box<dyn Read + Send>> {
+        let mut file = io::BufReader::new(File::open(path)?);
+        let start = io::BufRead::fill_buf(&mut file)?;
+        Ok(if start.starts_with(&GZIP_MAGIC) {
+            Box::new(flate2::bufread::MultiGzDecoder::new(file))
+        } else if start.starts_with(&ZSTD_MAGIC) {
+            Box::new(zstd::Decoder::with_buffer(file)?)
+        } else {
+            Box::new(file)
+        })
+    };
+    open().at("read", path)
+}
+
 /// Reads a whole file as text.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
     Ok(decode(&read(path)?).into_owned())

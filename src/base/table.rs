@@ -3,6 +3,8 @@
 //! A table may be packed, have any usual separator and line end, decimal commas, empty rows, and
 //! titles above its header. Columns are found by name, whatever their case and punctuation.
 
+mod parts;
+
 use std::{borrow::Cow, fmt, path::Path, str::FromStr};
 
 use super::file::{self, FileError};
@@ -61,6 +63,8 @@ pub(crate) struct Table {
     columns: Vec<String>,
     /// The offset of the header line.
     start: usize,
+    /// The lines of the file that came before `text`.
+    lines_before: usize,
 }
 
 /// A name without case or punctuation, for comparing.
@@ -132,7 +136,9 @@ impl Table {
             offset += line.len();
         }
         match best {
-            Some((separator, columns, start)) => Ok(Self { name, text, separator, columns, start }),
+            Some((separator, columns, start)) => {
+                Ok(Self { name, text, separator, columns, start, lines_before: 0 })
+            }
             None => Err(TableError::NoHeader { table: name, expected: expected.join(", ") }),
         }
     }
@@ -204,7 +210,7 @@ impl Row<'_> {
         let start = self.table.start + self.record.position().map_or(0, |p| p.byte() as usize);
         let text = self.table.text.as_bytes();
         let skipped = text[start..].iter().take_while(|b| matches!(b, b'\r' | b'\n')).count();
-        1 + memchr::memchr_iter(b'\n', &text[..start + skipped]).count()
+        1 + self.table.lines_before + memchr::memchr_iter(b'\n', &text[..start + skipped]).count()
     }
 
     /// How many cells the row has; a cut-off row has fewer than the header.
@@ -240,6 +246,13 @@ impl Row<'_> {
         let column = column.into();
         let number = self.text(column).map(|cell| parse_number(cell, self.table.separator));
         number.transpose().map_err(|problem| self.cell_error(column, problem))
+    }
+
+    /// The cell as [`Row::text`] gives it, but with a point for a number's decimal comma.
+    pub(crate) fn value(&self, column: impl Into<Option<usize>>) -> Option<Cow<'_, str>> {
+        let cell = self.text(column)?;
+        let number = cell.contains(',').then(|| parse_number(cell, self.table.separator).ok());
+        Some(number.flatten().map_or(cell.into(), |number| number.to_string().into()))
     }
 
     /// An error that names this row's file and line.

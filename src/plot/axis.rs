@@ -101,11 +101,6 @@ impl Axis {
         let room = (self.ends.1 - self.ends.0) * 0.03;
         Self { ends: (self.ends.0 - room, self.ends.1 + room), ..self }
     }
-
-    /// The values at the left or bottom, and at the right or top.
-    pub(crate) fn ends(&self) -> (f64, f64) {
-        self.ends
-    }
 }
 
 /// The least and the greatest finite value.

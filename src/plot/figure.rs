@@ -26,7 +26,11 @@ pub(crate) struct Key {
 
 impl Key {
     fn new(label: &str, mark: Mark, color: Color) -> Self {
-        Self { label: shorten(label, 48), marks: vec![mark], color }
+        Self { marks: vec![mark], color, ..Self::text(label) }
+    }
+
+    pub(crate) fn text(label: &str) -> Self {
+        Self { label: shorten(label, 48), marks: Vec::new(), color: INK }
     }
 
     pub(crate) fn line(label: &str, stroke: Stroke, color: Color) -> Self {

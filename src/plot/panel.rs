@@ -90,6 +90,11 @@ impl Panel {
         panel
     }
 
+    /// The values at the left and the right, and at the bottom and the top.
+    pub(crate) fn ends(&self) -> (Point, Point) {
+        (self.x.ends, self.y.ends)
+    }
+
     pub(crate) fn line(
         &mut self,
         points: impl IntoIterator<Item = Point>,
