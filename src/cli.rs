@@ -11,6 +11,7 @@ macro_rules! say {
 mod completions;
 mod context;
 mod report;
+mod sync;
 mod terminal;
 
 use std::{io, process::ExitCode};
@@ -48,6 +49,7 @@ macro_rules! commands {
 
 commands! {
     Report(report),
+    Sync(sync),
     Completions(completions),
 }
 

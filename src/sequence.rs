@@ -6,6 +6,7 @@ pub(crate) mod pairing;
 mod domain;
 mod numbering;
 pub use domain::{Domain, DomainKind, Scheme};
+pub(crate) use numbering::{Found, search as search_domains};
 pub use numbering::{find_antibody_domains, find_domains};
 
 pub use identity::{Alignment, Hit, Index, Measure, align, longest_common_subsequence};

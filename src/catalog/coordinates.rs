@@ -8,7 +8,7 @@ use crate::{
     structure::{MAX_STRUCTURE_BYTES, ReadError, Structure},
 };
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) struct Coordinates {
     pub path: PathBuf,
     /// Of the file as it lies on disk, packed or not.

@@ -60,16 +60,24 @@ static PROFILES: LazyLock<[Profile; 3]> = LazyLock::new(|| {
 /// assert_eq!(&chain[domains[0].cdrs[0].clone()], "GFTFSNYK");
 /// ```
 pub fn find_domains(sequence: impl AsRef<[u8]>) -> Vec<Domain> {
-    search(sequence.as_ref(), false)
+    let found = search(sequence.as_ref()).into_iter();
+    found.filter(|found| found.confident).map(|found| found.domain).collect()
 }
 
 /// Like [`find_domains`], for a chain that is known to be an antibody's: it also finds domains too
 /// mutated for immunum to be confident of them.
 pub fn find_antibody_domains(sequence: impl AsRef<[u8]>) -> Vec<Domain> {
-    search(sequence.as_ref(), true)
+    search(sequence.as_ref()).into_iter().map(|found| found.domain).collect()
 }
 
-fn search(sequence: &[u8], known_antibody: bool) -> Vec<Domain> {
+/// A domain, and whether it stands without the knowledge that its chain is an antibody's.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Found {
+    pub domain: Domain,
+    pub confident: bool,
+}
+
+pub(crate) fn search(sequence: &[u8]) -> Vec<Found> {
     let letter = |b: &u8| if b.is_ascii_alphabetic() { b.to_ascii_uppercase().into() } else { 'X' };
     let sequence: String = sequence.iter().take(MAX_SEQUENCE_LENGTH).map(letter).collect();
     let mut domains = Vec::new();
@@ -81,16 +89,20 @@ fn search(sequence: &[u8], known_antibody: bool) -> Vec<Domain> {
         } else {
             LEAST_SCORE_BESIDE_OTHERS
         };
-        if !(hit.confidence >= DEFAULT_MIN_CONFIDENCE || known_antibody && hit.score >= least) {
+        let confident = hit.confidence >= DEFAULT_MIN_CONFIDENCE;
+        if !confident && hit.score < least {
             continue;
         }
         hit.reach_j_motif(&sequence.as_bytes()[..part.end]);
         parts.extend([part.start..hit.start, hit.range().end..part.end]);
         if hit.states.len() >= MIN_SEQUENCE_LENGTH {
-            domains.push(Domain::new(hit.profile.chain, hit.start, &hit.states));
+            domains.push(Found {
+                domain: Domain::new(hit.profile.chain, hit.start, &hit.states),
+                confident,
+            });
         }
     }
-    domains.sort_by_key(|domain| domain.range.start);
+    domains.sort_by_key(|found| found.domain.range.start);
     domains
 }
 
