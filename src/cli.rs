@@ -8,7 +8,12 @@ macro_rules! say {
     }};
 }
 
+mod compare;
 mod completions;
+mod display;
+mod rank;
+mod score;
+mod scoring;
 mod context;
 mod report;
 mod sync;
@@ -50,6 +55,9 @@ macro_rules! commands {
 commands! {
     Report(report),
     Sync(sync),
+    Score(score),
+    Compare(compare),
+    Rank(rank),
     Completions(completions),
 }
 
@@ -75,9 +83,7 @@ pub fn main() -> ExitCode {
     match result {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
+            if error.root_cause().downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
         {
             ExitCode::SUCCESS
         }

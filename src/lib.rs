@@ -22,3 +22,8 @@ pub mod release;
 pub mod report;
 
 pub mod synthetic;
+pub mod matching;
+
+pub mod predictor;
+
+pub mod score;

@@ -10,3 +10,5 @@ pub(crate) use numbering::{Found, search as search_domains};
 pub use numbering::{find_antibody_domains, find_domains};
 
 pub use identity::{Alignment, Hit, Index, Measure, align, longest_common_subsequence};
+mod words;
+pub(crate) use words::shared_words;

@@ -4,6 +4,7 @@
 //! It keeps every atom; [`Structure::clean`] leaves the heavy atoms of the main conformer.
 
 mod builder;
+mod complex;
 mod contacts;
 mod error;
 mod header;
@@ -15,6 +16,8 @@ mod pdb;
 mod read;
 mod residue_code;
 
+pub use complex::{Complex, ComplexError, Region, Selection};
+pub(crate) use complex::{MAX_COMPLEX_CHAINS, Part, Side};
 pub(crate) use contacts::{CONTACT_DISTANCE, Contact, contacts};
 pub(crate) use error::MAX_STRUCTURE_BYTES;
 pub use error::{ParseError, Problem, ReadError};
@@ -22,4 +25,5 @@ pub use header::{Assembly, AssemblyPart, DepositedChain, Header, Operator};
 pub use model::{Atom, Chain, ChainKind, Residue, Structure};
 pub use name::{AtomName, Element, Name, ResidueName};
 pub use read::structure_file_stem;
+pub(crate) use residue_code::is_nucleotide;
 pub use residue_code::{parent_letter, residue_name, standard_letter};

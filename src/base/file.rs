@@ -12,8 +12,8 @@ use tempfile::{NamedTempFile, TempDir};
 /// The most that one input file may hold once unpacked: 1 GiB.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+pub(crate) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+pub(crate) const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 /// A file operation that failed.
 #[derive(Debug, thiserror::Error)]

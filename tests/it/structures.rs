@@ -169,13 +169,15 @@ fn assert_gemmi_agrees(paths: &[PathBuf], originals: &[PathBuf]) {
             atoms().filter(|atom| atom.conformer.is_some()).count(),
             atoms().filter(|atom| atom.name == AtomName::CA).count(),
             parts.map(|part| part.labels.len() * part.operators.len()).sum(),
-            structure.header.sequences.iter().map(|s| s.residues.len()).max().unwrap_or(0),
         ];
         assert_eq!(
             counts.map(|n| n as i64),
-            ["atoms", "alternate", "alpha", "copies", "longest"].map(number),
+            ["atoms", "alternate", "alpha", "copies"].map(number),
             "{path:?}"
         );
+        // gemmi gives no sequences for a file that lacks `_entity`.
+        let longest = structure.header.sequences.iter().map(|s| s.residues.len()).max();
+        assert!([0, longest.unwrap_or(0) as i64].contains(&number("longest")), "{path:?}");
         let sum: f64 = atoms()
             .flat_map(|atom| atom.position.to_array())
             .map(|v| (f64::from(v) * 1e3).round())

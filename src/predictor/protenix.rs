@@ -1,0 +1,51 @@
+//! Protenix: `<job>/seed_<S>/predictions`, with each seed's models best first.
+
+use super::{
+    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens, number_after,
+    split_number,
+};
+
+pub(super) struct Protenix;
+
+impl Predictor for Protenix {
+    fn name(&self) -> &'static str {
+        "Protenix"
+    }
+
+    fn recognise(&self, at: &Location) -> Option<Found> {
+        let (prefix, index) = split_number(at.stem, "_sample_")?;
+        let summary = format!("{prefix}_summary_confidence_sample_{index}.json");
+        let in_folder =
+            number_after(at.folder_name(1), "seed_").filter(|_| at.folder_name(0) == "predictions");
+        let in_name = split_number(prefix, "_seed_");
+        (in_folder.is_some() || at.exists(&summary)).then(|| Found {
+            job: in_name.map_or(prefix, |split| split.0).to_owned(),
+            depth: if in_folder.is_some() { 2 } else { 0 },
+            named: Confidence {
+                seed: in_folder.or(in_name.map(|split| split.1)),
+                sample: Some(index),
+                rank: index.checked_add(1),
+                ..Confidence::default()
+            },
+            summary,
+            pae: vec![PaeFile::new(
+                format!("{prefix}_full_data_sample_{index}.json"),
+                "token_pair_pae",
+            )],
+            ..Found::default()
+        })
+    }
+
+    fn read_confidence(
+        &self,
+        at: &Location,
+        found: &Found,
+        into: &mut Confidence,
+    ) -> Result<(), SubmissionError> {
+        at.read_summary(&found.summary, "ranking_score", into)
+    }
+
+    fn tokens(&self) -> &'static [Tokens] {
+        &[Tokens::AlphaFold3, Tokens::ModifiedByAtom]
+    }
+}
