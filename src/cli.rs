@@ -10,12 +10,12 @@ macro_rules! say {
 
 mod compare;
 mod completions;
+mod context;
 mod display;
 mod rank;
+mod report;
 mod score;
 mod scoring;
-mod context;
-mod report;
 mod sync;
 mod terminal;
 
@@ -83,7 +83,10 @@ pub fn main() -> ExitCode {
     match result {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error)
-            if error.root_cause().downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
+            if error
+                .root_cause()
+                .downcast_ref::<io::Error>()
+                .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
         {
             ExitCode::SUCCESS
         }

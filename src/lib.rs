@@ -21,8 +21,8 @@ pub mod release;
 
 pub mod report;
 
-pub mod synthetic;
 pub mod matching;
+pub mod synthetic;
 
 pub mod predictor;
 

@@ -16,7 +16,20 @@ use super::{
     scoring::{Measures, Models, Sides, Tables, note_layouts},
 };
 
-const SHOWN: [&str; 12] = ["dockq", "capri", "fnat", "irmsd", "lrmsd", "tm_score", "cdr_h3_rmsd", "confidence", "ipsae", "coverage", "mapping", "model"];
+const SHOWN: [&str; 12] = [
+    "dockq",
+    "capri",
+    "fnat",
+    "irmsd",
+    "lrmsd",
+    "tm_score",
+    "cdr_h3_rmsd",
+    "confidence",
+    "ipsae",
+    "coverage",
+    "mapping",
+    "model",
+];
 
 /// Score models against one reference structure
 #[derive(Debug, clap::Args)]
@@ -57,7 +70,10 @@ impl Args {
             };
             let top = if submission.is_one_file() { path.parent().unwrap_or(path) } else { path };
             let is_named = self.inputs.len() > 1 || submission.is_one_file();
-            Ok((if is_named { top.join("").display().to_string() } else { String::new() }, submission))
+            Ok((
+                if is_named { top.join("").display().to_string() } else { String::new() },
+                submission,
+            ))
         };
         self.inputs.iter().map(open).collect()
     }
@@ -67,10 +83,18 @@ impl Args {
         note_layouts(models.iter().map(|(_, submission)| submission));
         let reference = Reference::read(&self.reference, &self.sides.selection(), &models)?;
         let complex = &reference.complex;
-        tracing::info!("Reference: antibody {}, antigen {}", complex.antibody_chains().join(","), complex.antigen_chains().join(","));
+        tracing::info!(
+            "Reference: antibody {}, antigen {}",
+            complex.antibody_chains().join(","),
+            complex.antigen_chains().join(",")
+        );
 
         let first = &self.inputs[0];
-        let mut run = self.models.run(if models[0].1.is_one_file() { first.parent().filter(|p| p.is_dir()).unwrap_or(".".as_ref()) } else { first });
+        let mut run = self.models.run(if models[0].1.is_one_file() {
+            first.parent().filter(|p| p.is_dir()).unwrap_or(".".as_ref())
+        } else {
+            first
+        });
         self.measures.apply(&mut run);
         run.settings.figure = self.plot.is_some();
         let mut tables = Tables::new(self.out.as_deref(), self.measures.per_chain.as_deref())?;
@@ -97,7 +121,12 @@ impl Args {
 /// Where the figure goes that `earlier` others came before.
 fn figure_path(place: &Path, row: &Row, earlier: usize) -> PathBuf {
     let is_file = place.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
-    let name = row.model.rsplit('/').next().unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let name = row
+        .model
+        .rsplit('/')
+        .next()
+        .unwrap_or_default()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     match (is_file, earlier) {
         (true, 0) => place.to_owned(),
         (true, _) => place.with_extension(format!("{}.svg", earlier + 1)),

@@ -16,11 +16,29 @@ fn cell(row: &Row, column: &str) -> String {
 
 /// Prints those of the columns in which some row has a value.
 pub fn print(rows: &[Row], columns: &[&str]) -> anyhow::Result<()> {
-    let cells = |&name: &&str| [name.to_owned()].into_iter().chain(rows.iter().map(|row| cell(row, name))).collect_vec();
-    let columns = columns.iter().unique().map(cells).filter(|cells| cells[1..].iter().any(|cell| !cell.is_empty())).collect_vec();
-    let widths = columns.iter().map(|cells| cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0)).collect_vec();
+    let cells = |&name: &&str| {
+        [name.to_owned()].into_iter().chain(rows.iter().map(|row| cell(row, name))).collect_vec()
+    };
+    let columns = columns
+        .iter()
+        .unique()
+        .map(cells)
+        .filter(|cells| cells[1..].iter().any(|cell| !cell.is_empty()))
+        .collect_vec();
+    let widths = columns
+        .iter()
+        .map(|cells| cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0))
+        .collect_vec();
     for line in 0..=rows.len() {
-        say!("{}", columns.iter().zip(&widths).map(|(cells, &width)| format!("{:width$}", cells[line])).join("  ").trim_end());
+        say!(
+            "{}",
+            columns
+                .iter()
+                .zip(&widths)
+                .map(|(cells, &width)| format!("{:width$}", cells[line]))
+                .join("  ")
+                .trim_end()
+        );
     }
     Ok(())
 }

@@ -10,7 +10,8 @@ use super::{
     scoring::{Models, Sides, Tables, note_layouts},
 };
 
-const SHOWN: [&str; 8] = ["confidence", "rank", "iptm", "interface_plddt", "ipsae", "pdockq2", "consensus", "model"];
+const SHOWN: [&str; 8] =
+    ["confidence", "rank", "iptm", "interface_plddt", "ipsae", "pdockq2", "consensus", "model"];
 
 /// Order models by confidence or by consensus, with no reference
 #[derive(Debug, clap::Args)]
@@ -43,12 +44,16 @@ impl Args {
         note_layouts([&submission]);
         let ranker = self.by.unwrap_or_else(|| Ranker::default_for(&submission));
         let mut run = self.models.run(&self.input);
-        run.settings.metrics = ranker.name().parse().map_or(Metrics::default(), |needed| Metrics::default().and(needed));
+        run.settings.metrics = ranker
+            .name()
+            .parse()
+            .map_or(Metrics::default(), |needed| Metrics::default().and(needed));
         let mut rows = Vec::new();
-        let totals = run.rank(&submission, &self.sides.selection(), context.progress(), &mut |row| {
-            rows.push(row);
-            Ok(())
-        })?;
+        let totals =
+            run.rank(&submission, &self.sides.selection(), context.progress(), &mut |row| {
+                rows.push(row);
+                Ok(())
+            })?;
         ranker.sort(&mut rows)?;
         tracing::info!("Ordered by {}, best first", ranker.name());
 

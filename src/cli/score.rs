@@ -46,8 +46,10 @@ impl Args {
         let mut run = self.models.run(&self.submission);
         self.measures.apply(&mut run);
         run.shard = self.shard;
-        run.cache = (!self.no_cache && !tables.is_printed()).then(|| self.out.with_added_extension("cache"));
-        let totals = run.score(&release, &submission, context.progress(), &mut |row| tables.write(&row))?;
+        run.cache = (!self.no_cache && !tables.is_printed())
+            .then(|| self.out.with_added_extension("cache"));
+        let totals =
+            run.score(&release, &submission, context.progress(), &mut |row| tables.write(&row))?;
         tables.finish(&totals)
     }
 }

@@ -37,7 +37,11 @@ pub struct Sides {
 impl Sides {
     pub fn selection(&self) -> Selection {
         let trimmed = |ids: &[String]| ids.iter().map(|id| id.trim().to_owned()).collect();
-        Selection { antibody: trimmed(&self.antibody), antigen: trimmed(&self.antigen), region: self.region }
+        Selection {
+            antibody: trimmed(&self.antibody),
+            antigen: trimmed(&self.antigen),
+            region: self.region,
+        }
     }
 }
 
@@ -69,7 +73,10 @@ impl Models {
             let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let endings = [".gz", ".zst", ".zip", ".tar", ".tgz"];
-            endings.iter().fold(&name[..], |name, ending| name.strip_suffix(ending).unwrap_or(name)).to_owned()
+            endings
+                .iter()
+                .fold(&name[..], |name, ending| name.strip_suffix(ending).unwrap_or(name))
+                .to_owned()
         };
         let mut run = Run::new(self.method.clone().unwrap_or_else(name));
         run.settings.consensus_peers = self.consensus_peers.get().into();
@@ -80,12 +87,18 @@ impl Models {
 pub fn note_layouts<'a>(submissions: impl IntoIterator<Item = &'a Submission>) {
     let counts = submissions.into_iter().flat_map(Submission::predictors).into_grouping_map().sum();
     if !counts.is_empty() {
-        tracing::info!("Found {}", counts.iter().sorted().map(|(name, count)| format!("{name}: {count}")).join(", "));
+        tracing::info!(
+            "Found {}",
+            counts.iter().sorted().map(|(name, count)| format!("{name}: {count}")).join(", ")
+        );
     }
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("expected a number from 0 to 1")
 }
 
 #[derive(Debug, clap::Args)]
@@ -131,8 +144,12 @@ impl Tables {
     /// With `-`, or with no file and no terminal, the score table goes to standard output.
     pub fn new(out: Option<&Path>, per_chain: Option<&Path>) -> anyhow::Result<Self> {
         let for_people = out.is_none() && io::stdout().is_terminal();
-        let out = out.filter(|path| !["-", "/dev/stdout"].iter().any(|name| path.as_os_str() == *name));
-        anyhow::ensure!(out.is_none() || out != per_chain, super::Usage("--out and --per-chain name the same file".into()));
+        let out =
+            out.filter(|path| !["-", "/dev/stdout"].iter().any(|name| path.as_os_str() == *name));
+        anyhow::ensure!(
+            out.is_none() || out != per_chain,
+            super::Usage("--out and --per-chain name the same file".into())
+        );
         let mut files = Vec::new();
         if let Some(path) = out {
             files.push((path.to_owned(), TableWriter::new(StagedFile::new(path)?)?));
@@ -140,7 +157,14 @@ impl Tables {
         if let Some(path) = per_chain {
             files.push((path.to_owned(), TableWriter::per_chain(StagedFile::new(path)?)?));
         }
-        Ok(Self { files, printed: (out.is_none() && !for_people).then(|| TableWriter::new(io::stdout())).transpose()?, for_people, failures: 0 })
+        Ok(Self {
+            files,
+            printed: (out.is_none() && !for_people)
+                .then(|| TableWriter::new(io::stdout()))
+                .transpose()?,
+            for_people,
+            failures: 0,
+        })
     }
 
     pub fn is_printed(&self) -> bool {
@@ -154,7 +178,9 @@ impl Tables {
                 tracing::warn!("{} is {}: {}", row.model, row.status, row.message);
             }
         }
-        self.files.iter_mut().try_for_each(|(path, table)| table.write(row).map_err(|error| failed(path, error)))?;
+        self.files
+            .iter_mut()
+            .try_for_each(|(path, table)| table.write(row).map_err(|error| failed(path, error)))?;
         self.printed.iter_mut().try_for_each(|table| table.write(row))
     }
 
@@ -163,8 +189,13 @@ impl Tables {
             table.finish().map_err(|error| failed(&path, error))?.commit()?;
         }
         self.printed.map(|table| table.finish()?.flush()).transpose()?;
-        let reused = (totals.reused > 0).then(|| format!(" ({} files scored earlier)", totals.reused)).unwrap_or_default();
-        tracing::info!("Rows: {}{reused}", totals.rows.iter().map(|(status, count)| format!("{count} {status}")).join(", "));
+        let reused = (totals.reused > 0)
+            .then(|| format!(" ({} files scored earlier)", totals.reused))
+            .unwrap_or_default();
+        tracing::info!(
+            "Rows: {}{reused}",
+            totals.rows.iter().map(|(status, count)| format!("{count} {status}")).join(", ")
+        );
         Ok(if totals.all_ok() { Outcome::Done } else { Outcome::Partial })
     }
 }

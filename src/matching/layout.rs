@@ -135,7 +135,15 @@ impl Layout {
         });
         let mut taken = vec![false; self.segments.len()];
         let mut take = |segment: &usize| !std::mem::replace(&mut taken[*segment], true);
-        classes.iter_mut().for_each(|class| class.segments.retain(&mut take));
+        let offered =
+            classes.iter_mut().map(|class| std::mem::take(&mut class.segments)).collect_vec();
+        // Every class gets what it needs before any gets spare copies.
+        for spares in [false, true] {
+            for (class, offered) in classes.iter_mut().zip(&offered) {
+                let most = if spares { usize::MAX } else { class.parts.len() };
+                class.segments.extend(offered.iter().copied().filter(&mut take).take(most));
+            }
+        }
         for class in &mut classes {
             let next_best = self.edges[class.parts[0]]
                 .iter()

@@ -103,7 +103,13 @@ impl Submission {
     }
 
     fn with_files(files: Files, rankings: BTreeMap<String, Ranking>) -> Self {
-        let mut submission = Self { files, tables: Mutex::default(), rankings, models: Vec::new(), predictors: BTreeMap::new() };
+        let mut submission = Self {
+            files,
+            tables: Mutex::default(),
+            rankings,
+            models: Vec::new(),
+            predictors: BTreeMap::new(),
+        };
         (submission.models, submission.predictors) = submission.find_models();
         submission
     }
@@ -170,7 +176,10 @@ impl Submission {
     /// What the predictor, or the ranking table, says of the model at one of [`Submission::paths`].
     /// In a file with several models, `path#2` is the second.
     pub fn confidence(&self, model: &str) -> Confidence {
-        let path = model.rsplit_once('#').filter(|(_, n)| n.parse::<u32>().is_ok()).map_or(model, |(path, _)| path);
+        let path = model
+            .rsplit_once('#')
+            .filter(|(_, n)| n.parse::<u32>().is_ok())
+            .map_or(model, |(path, _)| path);
         self.output(path).confidence(model, "", &mut Vec::new())
     }
 

@@ -46,9 +46,16 @@ impl AlignedError {
         let place = |residue: usize| shared.partition_point(|&index| index < residue);
         Self {
             motions: shared.iter().map(motion).collect(),
-            alphas: std::array::from_fn(|k| shared.iter().map(|&i| [model, reference][k / 3][i].alpha()[k % 3]).collect()),
+            alphas: std::array::from_fn(|k| {
+                shared.iter().map(|&i| [model, reference][k / 3][i].alpha()[k % 3]).collect()
+            }),
             indices: comparison.indices.iter().flatten().copied().collect(),
-            parts: comparison.complex().parts.iter().map(|part| place(part.residues.start)..place(part.residues.end)).collect(),
+            parts: comparison
+                .complex()
+                .parts
+                .iter()
+                .map(|part| place(part.residues.start)..place(part.residues.end))
+                .collect(),
             antibody_length: place(comparison.complex().antibody_length),
         }
     }
@@ -86,9 +93,14 @@ pub(super) fn figure(comparison: &Comparison) -> Result<String, PlotError> {
         errors.squared_row(from, 0..errors.len(), &mut row);
         truth.extend(row.iter().map(|squared| squared.sqrt()));
     }
-    let rows: Option<Vec<_>> = errors.indices.iter().map(|&from| comparison.interface.pae_row(from, &errors.indices)).collect();
+    let rows: Option<Vec<_>> = errors
+        .indices
+        .iter()
+        .map(|&from| comparison.interface.pae_row(from, &errors.indices))
+        .collect();
     let predicted = rows.map(|rows| rows.into_iter().flatten().collect_vec());
-    let parts = comparison.complex().parts.iter().zip(&errors.parts).filter(|(_, range)| !range.is_empty());
+    let parts =
+        comparison.complex().parts.iter().zip(&errors.parts).filter(|(_, range)| !range.is_empty());
     let spans = parts.map(|(part, range)| ChainSpan::new(&part.chain, range.clone())).collect_vec();
     aligned_error_figure(predicted.as_deref(), &truth, &spans)
 }

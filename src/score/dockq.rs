@@ -22,7 +22,9 @@ const INTERFACE_DISTANCE: f32 = 10.0;
 const CLASH_DISTANCE: f32 = 2.0;
 
 /// A model's class in the CAPRI assessment.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::IntoStaticStr)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Capri {
     /// None of the below.
@@ -38,8 +40,14 @@ pub enum Capri {
 impl Capri {
     pub(super) fn of(fnat: f64, irmsd: Option<f64>, lrmsd: Option<f64>) -> Self {
         let within = |rmsd: Option<f64>, limit| rmsd.is_some_and(|rmsd| rmsd <= limit);
-        let classes = [(Self::High, 0.5, 1.0, 1.0), (Self::Medium, 0.3, 5.0, 2.0), (Self::Acceptable, 0.1, 10.0, 4.0)];
-        let reached = classes.into_iter().find(|&(_, f, l, i)| fnat >= f && (within(lrmsd, l) || within(irmsd, i)));
+        let classes = [
+            (Self::High, 0.5, 1.0, 1.0),
+            (Self::Medium, 0.3, 5.0, 2.0),
+            (Self::Acceptable, 0.1, 10.0, 4.0),
+        ];
+        let reached = classes
+            .into_iter()
+            .find(|&(_, f, l, i)| fnat >= f && (within(lrmsd, l) || within(irmsd, i)));
         reached.map_or(Self::Incorrect, |class| class.0)
     }
 }
@@ -54,17 +62,29 @@ pub(super) struct Quality {
 
 impl Quality {
     pub fn dockq(&self) -> f64 {
-        let term = |rmsd: Option<f64>, scale: f64| rmsd.map_or(0.0, |rmsd| 1.0 / (1.0 + (rmsd / scale).powi(2)));
+        let term = |rmsd: Option<f64>, scale: f64| {
+            rmsd.map_or(0.0, |rmsd| 1.0 / (1.0 + (rmsd / scale).powi(2)))
+        };
         (self.fnat + term(self.irmsd, 1.5) + term(self.lrmsd, 8.5)) / 3.0
     }
 }
 
 /// Residue pairs across the sides and closer than `cutoff`, sorted, with their distances.
-fn pairs(residues: &[Option<&Residue>], antibody_length: usize, cutoff: f32) -> Vec<([usize; 2], f32)> {
-    let side = |range: Range<usize>| range.filter_map(|index| Some((index, residues[index]?))).unzip::<_, _, Vec<_>, Vec<_>>();
+fn pairs(
+    residues: &[Option<&Residue>],
+    antibody_length: usize,
+    cutoff: f32,
+) -> Vec<([usize; 2], f32)> {
+    let side = |range: Range<usize>| {
+        range.filter_map(|index| Some((index, residues[index]?))).unzip::<_, _, Vec<_>, Vec<_>>()
+    };
     let (antibody, antigen) = (side(0..antibody_length), side(antibody_length..residues.len()));
     let found = contacts(&antibody.1, &antigen.1, cutoff);
-    found.iter().map(|c| ([antibody.0[c.a], antigen.0[c.b]], c.distance)).sorted_unstable_by_key(|pair| pair.0).collect()
+    found
+        .iter()
+        .map(|c| ([antibody.0[c.a], antigen.0[c.b]], c.distance))
+        .sorted_unstable_by_key(|pair| pair.0)
+        .collect()
 }
 
 /// A structure laid out along the reference's residues, the antibody's first.
@@ -87,7 +107,11 @@ impl Docked {
     }
 
     pub fn shared_contacts(&self, other: &Self) -> usize {
-        self.contacts.iter().merge_join_by(&other.contacts, Ord::cmp).filter(|either| either.is_both()).count()
+        self.contacts
+            .iter()
+            .merge_join_by(&other.contacts, Ord::cmp)
+            .filter(|either| either.is_both())
+            .count()
     }
 }
 
@@ -116,12 +140,16 @@ fn members<'a>(pairs: impl Iterator<Item = &'a [usize; 2]>) -> Vec<usize> {
 
 impl Native {
     pub fn new(residues: &[Option<&Residue>], antibody_length: usize) -> Self {
-        let near = pairs(residues, antibody_length, INTERFACE_DISTANCE).into_iter().map(|pair| pair.0).collect_vec();
+        let near = pairs(residues, antibody_length, INTERFACE_DISTANCE)
+            .into_iter()
+            .map(|pair| pair.0)
+            .collect_vec();
         let (antibody, antigen) = residues.split_at(antibody_length);
         Self {
             docked: Docked::new(residues, antibody_length),
             antibody_length,
-            antibody_is_receptor: antibody.iter().flatten().count() > antigen.iter().flatten().count(),
+            antibody_is_receptor: antibody.iter().flatten().count()
+                > antigen.iter().flatten().count(),
             interface: members(near.iter()),
             near,
         }
@@ -130,7 +158,8 @@ impl Native {
     /// Sums a model's backbone against the residues from `start` on, all of one side.
     fn tally(&self, start: usize, model: &[Backbone], interface: &[usize]) -> Tally {
         let own = &self.docked.backbone[start..start + model.len()];
-        let inside = &interface[interface.partition_point(|&i| i < start)..interface.partition_point(|&i| i < start + model.len())];
+        let inside = &interface[interface.partition_point(|&i| i < start)
+            ..interface.partition_point(|&i| i < start + model.len())];
         Tally {
             all: moments(model, own, 0..model.len()),
             interface: moments(model, own, inside.iter().map(|index| index - start)),
@@ -138,8 +167,18 @@ impl Native {
         }
     }
 
-    fn quality_from<'a>(&self, tallies: impl Iterator<Item = &'a Tally> + Clone, recovered: usize) -> Quality {
-        let side = |receptor| tallies.clone().filter(|tally| tally.in_receptor == receptor).map(|tally| tally.all).sum::<Moments>();
+    fn quality_from<'a>(
+        &self,
+        tallies: impl Iterator<Item = &'a Tally> + Clone,
+        recovered: usize,
+    ) -> Quality {
+        let side = |receptor| {
+            tallies
+                .clone()
+                .filter(|tally| tally.in_receptor == receptor)
+                .map(|tally| tally.all)
+                .sum::<Moments>()
+        };
         Quality {
             fnat: recovered as f64 / self.docked.contacts.len().max(1) as f64,
             lrmsd: side(true).motion().and_then(|motion| side(false).rmsd_after(&motion)),
@@ -150,10 +189,14 @@ impl Native {
     pub fn quality(&self, model: &Docked) -> Quality {
         // As in DockQ, the interface is that of the residues that both structures have.
         let has = |&index: &usize| model.backbone[index].is_present();
-        let cropped = (!self.interface.iter().all(has)).then(|| members(self.near.iter().filter(|pair| pair.iter().all(has))));
+        let cropped = (!self.interface.iter().all(has))
+            .then(|| members(self.near.iter().filter(|pair| pair.iter().all(has))));
         let interface = cropped.as_ref().unwrap_or(&self.interface);
         let (antibody, antigen) = model.backbone.split_at(self.antibody_length);
-        let tallies = [self.tally(0, antibody, interface), self.tally(self.antibody_length, antigen, interface)];
+        let tallies = [
+            self.tally(0, antibody, interface),
+            self.tally(self.antibody_length, antigen, interface),
+        ];
         self.quality_from(tallies.iter(), self.docked.shared_contacts(model))
     }
 }

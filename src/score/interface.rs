@@ -31,17 +31,27 @@ pub(super) struct Interface<'a> {
 
 impl<'a> Interface<'a> {
     pub fn new(prediction: &'a Prediction, model: &Model<'a>, indices: [Vec<usize>; 2]) -> Self {
-        Self { prediction, sides: indices.each_ref().map(|side| model.select(side)), indices, blocks: OnceCell::new() }
+        Self {
+            prediction,
+            sides: indices.each_ref().map(|side| model.select(side)),
+            indices,
+            blocks: OnceCell::new(),
+        }
     }
 
     /// The mean pLDDT of some atoms, 0 to 100; `None` when the model has none.
     pub fn mean_plddt(&self, atoms: impl Iterator<Item = &'a Atom>) -> Option<f64> {
-        let (count, sum) = atoms.fold((0u32, 0.0), |(count, sum), atom| (count + 1, sum + f64::from(atom.b_factor)));
+        let (count, sum) = atoms
+            .fold((0u32, 0.0), |(count, sum), atom| (count + 1, sum + f64::from(atom.b_factor)));
         Some(f64::from(self.prediction.plddt_scale?) * sum / f64::from(count.max(1)))
     }
 
     /// The PAE from one of the model's residues to each of some others.
-    pub fn pae_row(&self, from: usize, to: &'a [usize]) -> Option<impl Iterator<Item = f32> + use<'a>> {
+    pub fn pae_row(
+        &self,
+        from: usize,
+        to: &'a [usize],
+    ) -> Option<impl Iterator<Item = f32> + use<'a>> {
         let (pae, tokens) = self.prediction.pae.as_ref()?;
         let row = pae.row(tokens[from]);
         Some(to.iter().map(|&residue| row[tokens[residue]]))
@@ -52,7 +62,10 @@ impl<'a> Interface<'a> {
         let block = |rows: &[usize], columns: &[usize]| {
             let (pae, tokens) = self.prediction.pae.as_ref()?;
             let tokens_to: Vec<usize> = columns.iter().map(|&residue| tokens[residue]).collect();
-            let runs: Vec<_> = tokens_to.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len()).collect();
+            let runs: Vec<_> = tokens_to
+                .chunk_by(|a, b| a + 1 == *b)
+                .map(|run| run[0]..run[0] + run.len())
+                .collect();
             let mut values = Vec::with_capacity(rows.len() * columns.len());
             for row in rows.iter().map(|&residue| pae.row(tokens[residue])) {
                 runs.iter().for_each(|run| values.extend_from_slice(&row[run.clone()]));
@@ -60,6 +73,8 @@ impl<'a> Interface<'a> {
             (!values.is_empty()).then_some(Block { values, width: columns.len() })
         };
         let [antibody, antigen] = &self.indices;
-        self.blocks.get_or_init(|| Some([block(antibody, antigen)?, block(antigen, antibody)?])).as_ref()
+        self.blocks
+            .get_or_init(|| Some([block(antibody, antigen)?, block(antigen, antibody)?]))
+            .as_ref()
     }
 }

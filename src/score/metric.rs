@@ -42,7 +42,8 @@ pub(super) const METRICS: &[Metric] = &[
 
 /// A run fills this in, since it needs the target's other models.
 const CONSENSUS: Metric = Metric::new("consensus", &["consensus"], Compute::Alone(|_| Vec::new()));
-const COVERAGE: Metric = Metric::new("coverage", &["coverage"], Compute::Against(|c| vec![Some(c.coverage())]));
+const COVERAGE: Metric =
+    Metric::new("coverage", &["coverage"], Compute::Against(|c| vec![Some(c.coverage())]));
 
 /// A value for each of a metric's columns; those left off are not available.
 pub(super) type Values = Vec<Option<f64>>;
@@ -112,11 +113,15 @@ impl FromStr for Metrics {
             "all" => Ok(Self::all()),
             "default" => Ok(Self::default()),
             "capri" => Ok(Self::such_that(|metric| metric.name == dockq::METRIC.name)),
-            key => Some(Self::such_that(|metric| metric.name == key || metric.columns.contains(&key)))
-                .filter(|found| found.0 != 0)
-                .ok_or_else(|| UnknownMetric(name.to_owned())),
+            key => {
+                Some(Self::such_that(|metric| metric.name == key || metric.columns.contains(&key)))
+                    .filter(|found| found.0 != 0)
+                    .ok_or_else(|| UnknownMetric(name.to_owned()))
+            }
         };
-        list.split(',').map(named).fold_ok(Self::such_that(|metric| metric.name == COVERAGE.name), Self::and)
+        list.split(',')
+            .map(named)
+            .fold_ok(Self::such_that(|metric| metric.name == COVERAGE.name), Self::and)
     }
 }
 
@@ -158,7 +163,10 @@ impl Metrics {
             *next += metric.columns.len();
             Some((metric, *next - metric.columns.len()..*next))
         });
-        placed.enumerate().filter(move |(index, _)| self.0 >> index & 1 == 1).map(|(_, placed)| placed)
+        placed
+            .enumerate()
+            .filter(move |(index, _)| self.0 >> index & 1 == 1)
+            .map(|(_, placed)| placed)
     }
 
     pub(super) fn has_consensus(self) -> bool {

@@ -26,7 +26,9 @@ impl FromStr for Ranker {
     type Err = RankerError;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let known = Self::names().into_iter().find(|known| known.eq_ignore_ascii_case(&name.replace('-', "_")));
+        let known = Self::names()
+            .into_iter()
+            .find(|known| known.eq_ignore_ascii_case(&name.replace('-', "_")));
         known.map(Self).ok_or_else(|| RankerError::Unknown(name.to_owned()))
     }
 }
@@ -39,8 +41,15 @@ impl Ranker {
 
     /// The predictor's own order where the files give one, else consensus.
     pub fn default_for(submission: &Submission) -> Self {
-        let mut confidences = submission.paths().flat_map(|path| [path.to_owned(), format!("{path}#1")]).map(|name| submission.confidence(&name));
-        Self(if confidences.any(|own| own.score.is_some() || own.rank.is_some()) { "confidence" } else { "consensus" })
+        let mut confidences = submission
+            .paths()
+            .flat_map(|path| [path.to_owned(), format!("{path}#1")])
+            .map(|name| submission.confidence(&name));
+        Self(if confidences.any(|own| own.score.is_some() || own.rank.is_some()) {
+            "confidence"
+        } else {
+            "consensus"
+        })
     }
 
     /// The column.
@@ -58,12 +67,18 @@ impl Ranker {
     /// those without a value, come last.
     pub fn sort(self, rows: &mut [Row]) -> Result<(), RankerError> {
         let key = |row: &Row| (row.status == Status::Ok, self.merit(row), Self("rank").merit(row));
-        let is_ranked = |row: &Row| self.merit(row).is_some() || (self.0 == "confidence" && row.confidence.rank.is_some());
+        let is_ranked = |row: &Row| {
+            self.merit(row).is_some() || (self.0 == "confidence" && row.confidence.rank.is_some())
+        };
         let mut has_choice = false;
         for target in rows.chunk_by_mut(|a, b| a.target() == b.target()) {
             has_choice |= target.iter().filter(|row| row.status == Status::Ok).count() > 1;
             target.sort_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(Ordering::Equal));
         }
-        if has_choice && !rows.iter().any(is_ranked) { Err(RankerError::Empty(self.0)) } else { Ok(()) }
+        if has_choice && !rows.iter().any(is_ranked) {
+            Err(RankerError::Empty(self.0))
+        } else {
+            Ok(())
+        }
     }
 }

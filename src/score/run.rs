@@ -90,19 +90,28 @@ pub struct Reference {
 
 impl Reference {
     /// Reads a reference. If it has different antibodies and none is named, `models` say which is meant.
-    pub fn read(path: &Path, selection: &Selection, models: &[(String, Submission)]) -> Result<Self, RunError> {
+    pub fn read(
+        path: &Path,
+        selection: &Selection,
+        models: &[(String, Submission)],
+    ) -> Result<Self, RunError> {
         let structure = Structure::read(path)?;
         let complex = Complex::new(structure.clone(), selection).or_else(|error| match error {
             ComplexError::SeveralAntibodies(_) => {
-                let sequences = files_of(models).find_map(|file| file.sequences().ok()).unwrap_or_default();
+                let sequences =
+                    files_of(models).find_map(|file| file.sequences().ok()).unwrap_or_default();
                 Complex::like(structure, selection, &sequences)
             }
             other => Err(other),
         });
         let file_name = path.file_name().unwrap_or_default().to_string_lossy();
         Ok(Self {
-            name: crate::structure::structure_file_stem(&file_name).unwrap_or(&file_name).to_owned(),
-            complex: complex.and_then(Complex::in_contact).map_err(|cause| RunError::Complex { name: path.display().to_string(), cause })?,
+            name: crate::structure::structure_file_stem(&file_name)
+                .unwrap_or(&file_name)
+                .to_owned(),
+            complex: complex
+                .and_then(Complex::in_contact)
+                .map_err(|cause| RunError::Complex { name: path.display().to_string(), cause })?,
         })
     }
 }
@@ -118,7 +127,10 @@ fn complex_of(release: &Release, target: &Target) -> Result<Complex, RunError> {
     let mut complex = Complex::default();
     for record in &target.records {
         let side = if record.role == Role::Antigen { Side::Antigen } else { Side::Antibody };
-        structure.protein(&record.chain).into_iter().for_each(|chain| complex.push_whole(side, chain, &structure.header));
+        structure
+            .protein(&record.chain)
+            .into_iter()
+            .for_each(|chain| complex.push_whole(side, chain, &structure.header));
     }
     Ok(complex)
 }
@@ -154,7 +166,13 @@ impl Run {
         Self { method: method.into(), settings: Settings::default(), shard: None, cache: None }
     }
 
-    fn origin(&self, target: &str, region: Region, release: &str, target_hash: &str) -> Arc<Origin> {
+    fn origin(
+        &self,
+        target: &str,
+        region: Region,
+        release: &str,
+        target_hash: &str,
+    ) -> Arc<Origin> {
         Arc::new(Origin {
             method: self.method.clone(),
             target: target.to_owned(),
@@ -167,23 +185,51 @@ impl Run {
     }
 
     /// Scores a submission against a release. Every target gets a row, and models must be complete.
-    pub fn score(&self, release: &Release, submission: &Submission, progress: &dyn Progress, rows: Rows) -> Result<Totals, RunError> {
+    pub fn score(
+        &self,
+        release: &Release,
+        submission: &Submission,
+        progress: &dyn Progress,
+        rows: Rows,
+    ) -> Result<Totals, RunError> {
         let content = &release.manifest().content_hash;
-        let (by_target, strays) = recognise::sort_files(release, submission, &self.settings, progress)?;
+        let (by_target, strays) =
+            recognise::sort_files(release, submission, &self.settings, progress)?;
         let is_ours = |index: usize| self.shard.is_none_or(|shard| shard.has(index));
-        let targets = release.targets().iter().zip(by_target).enumerate().filter(|&(index, _)| is_ours(index));
+        let targets = release
+            .targets()
+            .iter()
+            .zip(by_target)
+            .enumerate()
+            .filter(|&(index, _)| is_ours(index));
         let groups = targets.map(|(_, (target, files))| Group {
             origin: self.origin(&target.id, Region::Fv, content, &target.hash),
             reference: Some(Box::new(|| complex_of(release, target))),
             files,
         });
-        let strays = (is_ours(0) && !strays.is_empty()).then(|| Group { origin: self.origin("", Region::Fv, content, ""), reference: None, files: strays });
+        let strays = (is_ours(0) && !strays.is_empty()).then(|| Group {
+            origin: self.origin("", Region::Fv, content, ""),
+            reference: None,
+            files: strays,
+        });
         let settings = Settings { complete: true, ..self.settings.clone() };
-        runner::run(&groups.chain(strays).collect_vec(), &settings, self.cache.as_deref(), progress, rows)
+        runner::run(
+            &groups.chain(strays).collect_vec(),
+            &settings,
+            self.cache.as_deref(),
+            progress,
+            rows,
+        )
     }
 
     /// As [`Run::score`], into a CSV file that appears whole or not at all.
-    pub fn score_to_file(&self, release: &Release, submission: &Submission, progress: &dyn Progress, out: &Path) -> Result<Totals, RunError> {
+    pub fn score_to_file(
+        &self,
+        release: &Release,
+        submission: &Submission,
+        progress: &dyn Progress,
+        out: &Path,
+    ) -> Result<Totals, RunError> {
         let mut table = TableWriter::new(StagedFile::new(out)?).at("write", out)?;
         let totals = self.score(release, submission, progress, &mut |row| table.write(&row))?;
         table.finish().at("write", out)?.commit()?;
@@ -191,11 +237,22 @@ impl Run {
     }
 
     /// Scores submissions against one reference. Each comes with a prefix for its models' names.
-    pub fn compare(&self, reference: &Reference, models: &[(String, Submission)], progress: &dyn Progress, rows: Rows) -> Result<Totals, RunError> {
+    pub fn compare(
+        &self,
+        reference: &Reference,
+        models: &[(String, Submission)],
+        progress: &dyn Progress,
+        rows: Rows,
+    ) -> Result<Totals, RunError> {
         let complex = &reference.complex;
         self.settings.mapping.check(complex.parts.iter())?;
         let group = Group {
-            origin: self.origin(&reference.name, complex.region, "", &sha256(complex.fingerprint())),
+            origin: self.origin(
+                &reference.name,
+                complex.region,
+                "",
+                &sha256(complex.fingerprint()),
+            ),
             reference: Some(Box::new(|| Ok(complex.clone()))),
             files: files_of(models).collect(),
         };
@@ -204,10 +261,25 @@ impl Run {
 
     /// Computes the scores that need no reference. Models with the same sequences are one target,
     /// named after its first model's job, and its antibody and antigen are found in that model.
-    pub fn rank(&self, submission: &Submission, selection: &Selection, progress: &dyn Progress, rows: Rows) -> Result<Totals, RunError> {
+    pub fn rank(
+        &self,
+        submission: &Submission,
+        selection: &Selection,
+        progress: &dyn Progress,
+        rows: Rows,
+    ) -> Result<Totals, RunError> {
         let files = File::all("", submission).collect_vec();
-        let keys: Vec<_> = files.par_iter().map(|file| file.sequences().ok().map(|all| sha256(all.iter().sorted().join(":")))).collect();
-        let mut sets = keys.iter().zip(files).enumerate().into_group_map_by(|(_, (key, _))| *key).into_iter().collect_vec();
+        let keys: Vec<_> = files
+            .par_iter()
+            .map(|file| file.sequences().ok().map(|all| sha256(all.iter().sorted().join(":"))))
+            .collect();
+        let mut sets = keys
+            .iter()
+            .zip(files)
+            .enumerate()
+            .into_group_map_by(|(_, (key, _))| *key)
+            .into_iter()
+            .collect_vec();
         sets.sort_by_key(|(key, members)| (key.is_none(), members[0].0));
         let (mut groups, mut names) = (Vec::new(), BTreeMap::new());
         for (key, members) in sets {
@@ -221,12 +293,22 @@ impl Run {
             let reference = move || {
                 let mut structure = first.structures()?.swap_remove(0);
                 structure.clean();
-                Complex::modelled(&structure, selection).map_err(|cause| RunError::Complex { name: first.name(), cause })
+                Complex::modelled(&structure, selection)
+                    .map_err(|cause| RunError::Complex { name: first.name(), cause })
             };
             let origin = self.origin(&name, selection.region, "", "");
-            groups.push(Group { origin, reference: key.is_some().then(|| Box::new(reference) as _), files });
+            groups.push(Group {
+                origin,
+                reference: key.is_some().then(|| Box::new(reference) as _),
+                files,
+            });
         }
-        let settings = Settings { metrics: self.settings.metrics.without_reference(), per_chain: false, figure: false, ..self.settings.clone() };
+        let settings = Settings {
+            metrics: self.settings.metrics.without_reference(),
+            per_chain: false,
+            figure: false,
+            ..self.settings.clone()
+        };
         runner::run(&groups, &settings, None, progress, rows)
     }
 }

@@ -95,8 +95,13 @@ impl std::fmt::Debug for Scorer {
 }
 
 /// The residues of the complex's layout that belong to these chains.
-fn only<'a>(complex: &Complex, residues: &[Option<&'a Residue>], chains: &[String; 2]) -> Vec<Option<&'a Residue>> {
-    let parts = complex.parts.iter().flat_map(|part| part.residues.clone().map(move |index| (part, index)));
+fn only<'a>(
+    complex: &Complex,
+    residues: &[Option<&'a Residue>],
+    chains: &[String; 2],
+) -> Vec<Option<&'a Residue>> {
+    let parts =
+        complex.parts.iter().flat_map(|part| part.residues.clone().map(move |index| (part, index)));
     parts.map(|(part, index)| residues[index].filter(|_| chains.contains(&part.chain))).collect()
 }
 
@@ -106,16 +111,20 @@ impl Scorer {
         let residues = reference.residues.iter().map(Some).collect_vec();
         let metrics = settings.metrics.iter().map(|(metric, columns)| {
             let prepared: Prepared = match metric.compute {
-                Compute::Alone(compute) => Box::new(move |comparison| compute(&comparison.interface)),
+                Compute::Alone(compute) => {
+                    Box::new(move |comparison| compute(&comparison.interface))
+                }
                 Compute::Against(compute) => Box::new(compute),
                 Compute::Prepare(prepare) => prepare(&reference),
             };
             (columns, prepared)
         });
-        let chains = reference.antibody_chains().into_iter().cartesian_product(reference.antigen_chains());
+        let chains =
+            reference.antibody_chains().into_iter().cartesian_product(reference.antigen_chains());
         let pairs = chains.filter(|_| settings.per_chain).map(|(antibody, antigen)| {
             let chains = [antibody.to_owned(), antigen.to_owned()];
-            let native = Native::new(&only(&reference, &residues, &chains), reference.antibody_length);
+            let native =
+                Native::new(&only(&reference, &residues, &chains), reference.antibody_length);
             (chains, native)
         });
         Self {
@@ -142,22 +151,43 @@ impl Scorer {
         self.with_copies(prediction, |model, copies| Scores {
             values: mean(&copies.iter().map(|copy| self.values(copy)).collect_vec()),
             mapping: copies.iter().map(|copy| self.mapping(model, copy)).join(";"),
-            pairs: self.pairs.iter().map(|(chains, native)| self.pair(chains, native, copies)).collect(),
-            figure: copies.first().filter(|_| self.settings.figure).and_then(|copy| aligned_error::figure(copy).ok()),
+            pairs: self
+                .pairs
+                .iter()
+                .map(|(chains, native)| self.pair(chains, native, copies))
+                .collect(),
+            figure: copies
+                .first()
+                .filter(|_| self.settings.figure)
+                .and_then(|copy| aligned_error::figure(copy).ok()),
         })
     }
 
     /// Matches a model, and gives `then` each of its antibody copies beside the reference.
-    pub(super) fn with_copies<T>(&self, prediction: &Prediction, then: impl FnOnce(&Model, &[Comparison]) -> T) -> Result<T, ScoreError> {
+    pub(super) fn with_copies<T>(
+        &self,
+        prediction: &Prediction,
+        then: impl FnOnce(&Model, &[Comparison]) -> T,
+    ) -> Result<T, ScoreError> {
         let model = Model::new(&prediction.structure);
         let (layout, poses) = self.matcher.poses(&model)?;
-        let copies = poses.into_iter().map(|pose| Comparison::new(self, prediction, &model, &layout, pose)).collect_vec();
+        let copies = poses
+            .into_iter()
+            .map(|pose| Comparison::new(self, prediction, &model, &layout, pose))
+            .collect_vec();
         for copy in &copies {
-            let has_nothing = |side| self.complex().side(side).all(|residue| copy.indices[residue].is_none());
-            let is_refused = self.settings.complete || [Side::Antibody, Side::Antigen].into_iter().any(has_nothing);
+            let has_nothing =
+                |side| self.complex().side(side).all(|residue| copy.indices[residue].is_none());
+            let is_refused = self.settings.complete
+                || [Side::Antibody, Side::Antigen].into_iter().any(has_nothing);
             if let Some((part, absent)) = is_refused.then(|| copy.first_gap()).flatten() {
                 let first = self.complex().residues[absent[0]].number;
-                return Err(ScoreError::Incomplete { chain: part.chain.clone(), count: absent.len(), first, coverage: copy.coverage() });
+                return Err(ScoreError::Incomplete {
+                    chain: part.chain.clone(),
+                    count: absent.len(),
+                    first,
+                    coverage: copy.coverage(),
+                });
             }
         }
         Ok(then(&model, &copies))
@@ -166,14 +196,25 @@ impl Scorer {
     fn values(&self, copy: &Comparison) -> Values {
         let mut values = vec![None; metric::columns().count()];
         for (columns, compute) in &self.metrics {
-            values[columns.clone()].iter_mut().zip(compute(copy)).for_each(|(cell, value)| *cell = value.filter(|v| v.is_finite()));
+            values[columns.clone()]
+                .iter_mut()
+                .zip(compute(copy))
+                .for_each(|(cell, value)| *cell = value.filter(|v| v.is_finite()));
         }
         values
     }
 
     fn mapping(&self, model: &Model, copy: &Comparison) -> String {
-        let matched = self.complex().parts.iter().zip(&copy.stretches).filter(|(_, stretch)| !stretch.is_empty());
-        matched.map(|(part, stretch)| format!("{}:{}", part.chain, model.chain_names(stretch))).dedup().join(",")
+        let matched = self
+            .complex()
+            .parts
+            .iter()
+            .zip(&copy.stretches)
+            .filter(|(_, stretch)| !stretch.is_empty());
+        matched
+            .map(|(part, stretch)| format!("{}:{}", part.chain, model.chain_names(stretch)))
+            .dedup()
+            .join(",")
     }
 
     /// The chain pairs of a model that has no score, so that it still counts against each.
@@ -183,8 +224,20 @@ impl Scorer {
 
     fn pair(&self, chains: &[String; 2], native: &Native, copies: &[Comparison]) -> ChainPair {
         let complex = self.complex();
-        let values = |copy: &Comparison| metric::dockq_values(native, &Docked::new(&only(complex, &copy.residues, chains), complex.antibody_length));
-        let scores = || Scores { values: mean(&copies.iter().map(values).collect_vec()), ..Scores::default() };
-        ChainPair { antibody: chains[0].clone(), antigen: chains[1].clone(), scores: (!native.docked.contacts.is_empty()).then(scores) }
+        let values = |copy: &Comparison| {
+            metric::dockq_values(
+                native,
+                &Docked::new(&only(complex, &copy.residues, chains), complex.antibody_length),
+            )
+        };
+        let scores = || Scores {
+            values: mean(&copies.iter().map(values).collect_vec()),
+            ..Scores::default()
+        };
+        ChainPair {
+            antibody: chains[0].clone(),
+            antigen: chains[1].clone(),
+            scores: (!native.docked.contacts.is_empty()).then(scores),
+        }
     }
 }

@@ -34,7 +34,10 @@ pub struct ChainPair {
 /// Each column's mean over the lists that have a value in it.
 pub(super) fn mean(lists: &[Values]) -> Values {
     let column = |index: usize| {
-        let (count, sum) = lists.iter().filter_map(|list| *list.get(index)?).fold((0, 0.0), |(n, sum), value| (n + 1, sum + value));
+        let (count, sum) = lists
+            .iter()
+            .filter_map(|list| *list.get(index)?)
+            .fold((0, 0.0), |(n, sum), value| (n + 1, sum + value));
         (count > 0).then(|| sum / f64::from(count))
     };
     (0..lists.iter().map(Vec::len).max().unwrap_or(0)).map(column).collect()

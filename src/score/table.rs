@@ -14,14 +14,30 @@ use crate::{base::table::escape, predictor::Confidence, sequence::Scheme, struct
 /// The version of the score table's format, which is in every row.
 pub const FORMAT: u32 = 1;
 
-const FIRST: [&str; 11] = ["method", "target", "model", "status", "message", "seed", "sample", "rank", "confidence", "ptm", "iptm"];
-const LAST: [&str; 7] = ["mapping", "region", "scheme", "release", "target_hash", "shard", "format"];
-const PAIR_FIRST: [&str; 6] = ["method", "target", "model", "antibody_chain", "antigen_chain", "status"];
+const FIRST: [&str; 11] = [
+    "method",
+    "target",
+    "model",
+    "status",
+    "message",
+    "seed",
+    "sample",
+    "rank",
+    "confidence",
+    "ptm",
+    "iptm",
+];
+const LAST: [&str; 7] =
+    ["mapping", "region", "scheme", "release", "target_hash", "shard", "format"];
+const PAIR_FIRST: [&str; 6] =
+    ["method", "target", "model", "antibody_chain", "antigen_chain", "status"];
 /// How many of the metrics' columns are the DockQ family, with `capri`.
 const PAIR_VALUES: usize = 7;
 
 /// Whether a model could be scored. Any status but `Ok` counts as DockQ 0.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Status {
     /// It was.
@@ -84,7 +100,9 @@ impl Row {
 
 /// The metrics' columns, with the CAPRI class after the RMSDs that it follows from.
 fn value_columns() -> impl Iterator<Item = &'static str> {
-    metric::columns().flat_map(|column| [Some(column), (column == "lrmsd").then_some("capri")]).flatten()
+    metric::columns()
+        .flat_map(|column| [Some(column), (column == "lrmsd").then_some("capri")])
+        .flatten()
 }
 
 /// The score table's columns, in order.
@@ -94,7 +112,11 @@ pub fn columns() -> Vec<&'static str> {
 
 /// The columns of the table of chain pairs, in order.
 pub fn pair_columns() -> Vec<&'static str> {
-    PAIR_FIRST.into_iter().chain(value_columns().take(PAIR_VALUES)).chain(LAST[3..].iter().copied()).collect()
+    PAIR_FIRST
+        .into_iter()
+        .chain(value_columns().take(PAIR_VALUES))
+        .chain(LAST[3..].iter().copied())
+        .collect()
 }
 
 fn cell(value: Option<impl Display>) -> String {
@@ -102,7 +124,12 @@ fn cell(value: Option<impl Display>) -> String {
 }
 
 fn value_cells(scores: &Scores) -> impl Iterator<Item = String> {
-    scores.iter().flat_map(|(column, value)| [Some(cell(value)), (column == "lrmsd").then(|| cell(scores.capri()))]).flatten()
+    scores
+        .iter()
+        .flat_map(|(column, value)| {
+            [Some(cell(value)), (column == "lrmsd").then(|| cell(scores.capri()))]
+        })
+        .flatten()
 }
 
 fn text(text: &str) -> String {
@@ -150,22 +177,33 @@ impl<W: Write> TableWriter<W> {
 
     /// Adds a model.
     pub fn write(&mut self, row: &Row) -> io::Result<()> {
-        let (origin, Confidence { seed, sample, rank, score, ptm, iptm }) = (&row.origin, row.confidence);
-        let names = || [&origin.method, &origin.target, &row.model].map(|name| text(name)).into_iter();
+        let (origin, Confidence { seed, sample, rank, score, ptm, iptm }) =
+            (&row.origin, row.confidence);
+        let names =
+            || [&origin.method, &origin.target, &row.model].map(|name| text(name)).into_iter();
         if !self.by_pair {
             let cells = names()
                 .chain([row.status.to_string(), text(&row.message)])
                 .chain([seed, sample, rank].map(cell))
                 .chain([score, ptm, iptm].map(cell))
                 .chain(value_cells(&row.scores))
-                .chain([text(&row.scores.mapping), origin.region.to_string(), origin.scheme.to_string()]);
+                .chain([
+                    text(&row.scores.mapping),
+                    origin.region.to_string(),
+                    origin.scheme.to_string(),
+                ]);
             return self.csv.write_record(cells.chain(origin.cells())).map_err(io_error);
         }
         let no_scores = Scores::default();
         for pair in &row.scores.pairs {
-            let status = if pair.scores.is_some() { row.status.to_string() } else { "no-contact".to_owned() };
+            let status = if pair.scores.is_some() {
+                row.status.to_string()
+            } else {
+                "no-contact".to_owned()
+            };
             let values = value_cells(pair.scores.as_ref().unwrap_or(&no_scores)).take(PAIR_VALUES);
-            let cells = names().chain([text(&pair.antibody), text(&pair.antigen), status]).chain(values);
+            let cells =
+                names().chain([text(&pair.antibody), text(&pair.antigen), status]).chain(values);
             self.csv.write_record(cells.chain(origin.cells())).map_err(io_error)?;
         }
         Ok(())

@@ -61,7 +61,9 @@ pub enum ComplexError {
     )]
     NoAntigen(String),
     /// The named sides don't touch.
-    #[error("its antibody ({0}) and antigen ({1}) do not touch; check the chains, or use the biological assembly")]
+    #[error(
+        "its antibody ({0}) and antigen ({1}) do not touch; check the chains, or use the biological assembly"
+    )]
     Apart(String, String),
     /// There is more than one antibody to choose from.
     #[error("it has several different antibodies ({0}); name one with --antibody")]
@@ -75,6 +77,8 @@ pub enum ComplexError {
 
 /// The most protein chains in a complex, or in a model of one.
 pub(crate) const MAX_COMPLEX_CHAINS: usize = 250;
+
+const LONGEST_LINKER: usize = 30;
 
 /// One of a complex's two sides.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -160,6 +164,18 @@ impl Located {
             residues: resolved.map(|(place, r)| (place, as_parent(r))).collect(),
         }
     }
+
+    /// Where to part two domains: at a break shortly before the second, else at its start. What is
+    /// resolved of a linker then stays with the domain that fixes its place in the repeats.
+    fn cut_between(&self, first_end: usize, second_start: usize) -> usize {
+        let breaks = self
+            .residues
+            .windows(2)
+            .filter(|pair| !pair[0].1.is_bonded_to(&pair[1].1))
+            .map(|pair| pair[1].0);
+        let linker = first_end.max(second_start.saturating_sub(LONGEST_LINKER))..second_start + 1;
+        breaks.rev().find(|place| linker.contains(place)).unwrap_or(second_start)
+    }
 }
 
 /// The residue with selenomethionine's selenium as the sulphur that a predictor would give it.
@@ -205,10 +221,15 @@ impl Complex {
     }
 
     /// A complex with one part for each stretch of residues, the antibody's first.
-    pub(crate) fn of_stretches<'a>(stretches: impl Iterator<Item = (Side, Vec<&'a Residue>)>) -> Self {
+    pub(crate) fn of_stretches<'a>(
+        stretches: impl Iterator<Item = (Side, Vec<&'a Residue>)>,
+    ) -> Self {
         let mut complex = Self::default();
         for (side, residues) in stretches {
-            let chain = Located::new(&Chain::protein("", residues.into_iter().cloned().collect()), &Header::default());
+            let chain = Located::new(
+                &Chain::protein("", residues.into_iter().cloned().collect()),
+                &Header::default(),
+            );
             complex.push(side, &chain, 0..chain.sequence.len(), None);
         }
         complex
@@ -216,17 +237,27 @@ impl Complex {
 
     /// Itself, if its sides touch; DockQ means nothing otherwise.
     pub(crate) fn in_contact(self) -> Result<Self, ComplexError> {
-        let [antibody, antigen] = [Side::Antibody, Side::Antigen].map(|side| self.residues[self.side(side)].iter().collect_vec());
+        let [antibody, antigen] = [Side::Antibody, Side::Antigen]
+            .map(|side| self.residues[self.side(side)].iter().collect_vec());
         match contacts(&antibody, &antigen, CONTACT_DISTANCE).is_empty() {
-            true => Err(ComplexError::Apart(self.antibody_chains().join(","), self.antigen_chains().join(","))),
+            true => Err(ComplexError::Apart(
+                self.antibody_chains().join(","),
+                self.antigen_chains().join(","),
+            )),
             false => Ok(self),
         }
     }
 
     /// Bytes that differ whenever the parts or their atoms do.
     pub(crate) fn fingerprint(&self) -> Vec<u8> {
-        let parts = self.parts.iter().map(|part| format!("{} {} {} {:?}", part.role(), part.chain, part.sequence, part.residues));
-        let positions = self.residues.iter().flat_map(|residue| &residue.atoms).flat_map(|atom| atom.position.to_array());
+        let parts = self.parts.iter().map(|part| {
+            format!("{} {} {} {:?}", part.role(), part.chain, part.sequence, part.residues)
+        });
+        let positions = self
+            .residues
+            .iter()
+            .flat_map(|residue| &residue.atoms)
+            .flat_map(|atom| atom.position.to_array());
         parts.flat_map(String::into_bytes).chain(positions.flat_map(f32::to_le_bytes)).collect()
     }
 
@@ -239,14 +270,14 @@ impl Complex {
         self.push(side, &chain, 0..chain.sequence.len(), domain);
     }
 
-    /// Adds a chain as one part for each domain. Whole chains are cut where a domain begins.
+    /// Adds a chain as one part for each domain. Whole chains are cut between their domains.
     fn push_domains(&mut self, chain: &Located, domains: &[Domain]) {
-        for (index, domain) in domains.iter().enumerate() {
-            let end = domains.get(index + 1).map_or(chain.sequence.len(), |next| next.range.start);
-            let range = match self.region {
-                Region::Fv => domain.range.clone(),
-                Region::Chain => (if index == 0 { 0 } else { domain.range.start })..end,
-            };
+        let cuts = domains
+            .windows(2)
+            .map(|pair| chain.cut_between(pair[0].range.end, pair[1].range.start));
+        let wholes = [0].into_iter().chain(cuts).chain([chain.sequence.len()]).tuple_windows();
+        for (domain, (start, end)) in domains.iter().zip(wholes) {
+            let range = if self.region == Region::Fv { domain.range.clone() } else { start..end };
             self.push(Side::Antibody, chain, range, Some(domain.clone()));
         }
     }

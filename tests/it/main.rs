@@ -7,4 +7,5 @@ mod support;
 mod command_line;
 mod domains;
 mod identity;
+mod real_models;
 mod structures;

@@ -45,7 +45,11 @@ impl Backbone {
 }
 
 /// The sums for fitting the atoms that both have, in the residues at `indices`.
-pub(in crate::score) fn moments(mobile: &[Backbone], fixed: &[Backbone], indices: impl Iterator<Item = usize>) -> Moments {
+pub(in crate::score) fn moments(
+    mobile: &[Backbone],
+    fixed: &[Backbone],
+    indices: impl Iterator<Item = usize>,
+) -> Moments {
     dispatch!(Level::new(), simd => sum(simd, mobile, fixed, indices))
 }
 
@@ -55,13 +59,23 @@ fn widen<S: Simd>(simd: S, [a, b, c, d]: [f32; 4]) -> f64x4<S> {
 }
 
 #[simd]
-fn sum<S: Simd, I: Iterator<Item = usize>>(simd: S, mobile: &[Backbone], fixed: &[Backbone], indices: I) -> Moments {
+fn sum<S: Simd, I: Iterator<Item = usize>>(
+    simd: S,
+    mobile: &[Backbone],
+    fixed: &[Backbone],
+    indices: I,
+) -> Moments {
     let zero = f64x4::splat(simd, 0.0);
-    let (mut weight, mut squares, mut mobiles, mut fixeds, mut products) = (zero, zero, [zero; 3], [zero; 3], [[zero; 3]; 3]);
+    let (mut weight, mut squares, mut mobiles, mut fixeds, mut products) =
+        (zero, zero, [zero; 3], [zero; 3], [[zero; 3]; 3]);
     for index in indices {
         let (m, f) = (&mobile[index], &fixed[index]);
         let both = widen(simd, m.weights) * widen(simd, f.weights);
-        let f = [widen(simd, f.axes[0]) * both, widen(simd, f.axes[1]) * both, widen(simd, f.axes[2]) * both];
+        let f = [
+            widen(simd, f.axes[0]) * both,
+            widen(simd, f.axes[1]) * both,
+            widen(simd, f.axes[2]) * both,
+        ];
         weight += both;
         for axis in 0..3 {
             let m = widen(simd, m.axes[axis]) * both;
@@ -73,7 +87,8 @@ fn sum<S: Simd, I: Iterator<Item = usize>>(simd: S, mobile: &[Backbone], fixed: 
             }
         }
     }
-    let vector = |sums: [f64x4<S>; 3]| DVec3::from_array(sums.map(|sum| sum.as_slice().iter().sum()));
+    let vector =
+        |sums: [f64x4<S>; 3]| DVec3::from_array(sums.map(|sum| sum.as_slice().iter().sum()));
     Moments {
         weight: weight.reduce_sum(),
         mobile: vector(mobiles),

@@ -42,22 +42,41 @@ struct Search<'a, C> {
 }
 
 /// Each part's source in the best order, and that order's quality.
-pub(in crate::score) fn best_order(native: &Native, complex: &Complex, classes: &[Vec<usize>], candidate: &impl Candidate) -> (Order, Quality) {
+pub(in crate::score) fn best_order(
+    native: &Native,
+    complex: &Complex,
+    classes: &[Vec<usize>],
+    candidate: &impl Candidate,
+) -> (Order, Quality) {
     let count = complex.parts.len();
-    let tally = |part: usize, source: usize| match part == source || classes.iter().any(|c| c.contains(&part) && c.contains(&source)) {
-        true => native.tally(complex.parts[part].residues.start, &candidate.backbone(part, source), &native.interface),
+    let tally = |part: usize, source: usize| match part == source
+        || classes.iter().any(|c| c.contains(&part) && c.contains(&source))
+    {
+        true => native.tally(
+            complex.parts[part].residues.start,
+            &candidate.backbone(part, source),
+            &native.interface,
+        ),
         false => Tally::default(),
     };
-    let in_part = |residue| (complex.part_of(residue), residue - complex.parts[complex.part_of(residue)].residues.start);
+    let in_part = |residue| {
+        (complex.part_of(residue), residue - complex.parts[complex.part_of(residue)].residues.start)
+    };
     let search = Search {
         native,
         candidate,
         classes,
-        tallies: (0..count).map(|part| (0..count).map(|source| tally(part, source)).collect()).collect(),
+        tallies: (0..count)
+            .map(|part| (0..count).map(|source| tally(part, source)).collect())
+            .collect(),
         contacts: native.docked.contacts.iter().map(|pair| pair.map(in_part)).collect(),
     };
     let orders = classes.iter().flat_map(|class| 1..=class.len()).try_fold(1, usize::checked_mul);
-    let best = if orders.is_some_and(|orders| orders <= MAX_TRIED_IN_FULL) { search.try_all() } else { search.climb() };
+    let best = if orders.is_some_and(|orders| orders <= MAX_TRIED_IN_FULL) {
+        search.try_all()
+    } else {
+        search.climb()
+    };
     best.unwrap_or_else(|| search.rate(search.unchanged()))
 }
 
@@ -72,26 +91,48 @@ impl<C: Candidate> Search<'_, C> {
 
     fn rate(&self, order: Order) -> (Order, Quality) {
         let placed = |(part, index): (usize, usize)| [part, index, order[part]];
-        let recovered = self.contacts.iter().filter(|&&[a, b]| self.candidate.touch(placed(a), placed(b))).count();
-        let quality = self.native.quality_from(self.tallies.iter().zip(&order).map(|(tallies, &source)| &tallies[source]), recovered);
+        let recovered = self
+            .contacts
+            .iter()
+            .filter(|&&[a, b]| self.candidate.touch(placed(a), placed(b)))
+            .count();
+        let quality = self.native.quality_from(
+            self.tallies.iter().zip(&order).map(|(tallies, &source)| &tallies[source]),
+            recovered,
+        );
         (order, quality)
     }
 
     fn try_all(&self) -> Option<(Order, Quality)> {
-        let choices = self.classes.iter().map(|class| class.iter().permutations(class.len())).multi_cartesian_product();
+        let choices = self
+            .classes
+            .iter()
+            .map(|class| class.iter().permutations(class.len()))
+            .multi_cartesian_product();
         let orders = choices.map(|sources| {
             let mut order = self.unchanged();
-            self.classes.iter().flatten().zip(sources.into_iter().flatten()).for_each(|(&part, &source)| order[part] = source);
+            self.classes
+                .iter()
+                .flatten()
+                .zip(sources.into_iter().flatten())
+                .for_each(|(&part, &source)| order[part] = source);
             order
         });
         orders.map(|order| self.rate(order)).reduce(better)
     }
 
     fn climb(&self) -> Option<(Order, Quality)> {
-        let interface = |tallies: &&Vec<Tally>| tallies.iter().map(|tally| tally.interface.weight as u64).max();
+        let interface =
+            |tallies: &&Vec<Tally>| tallies.iter().map(|tally| tally.interface.weight as u64).max();
         let anchors = self.tallies.iter().sorted_by_key(interface).rev().take(ANCHORS);
-        let seeds = anchors.flatten().filter_map(|tally| tally.all.motion()).map(|motion| self.nearest(&motion)).unique();
-        let rated = seeds.map(|order| self.rate(order)).sorted_by(|a, b| b.1.dockq().total_cmp(&a.1.dockq()));
+        let seeds = anchors
+            .flatten()
+            .filter_map(|tally| tally.all.motion())
+            .map(|motion| self.nearest(&motion))
+            .unique();
+        let rated = seeds
+            .map(|order| self.rate(order))
+            .sorted_by(|a, b| b.1.dockq().total_cmp(&a.1.dockq()));
         rated.take(ORDERS_IMPROVED).map(|start| self.improve(start)).reduce(better)
     }
 
@@ -99,8 +140,13 @@ impl<C: Candidate> Search<'_, C> {
     fn nearest(&self, motion: &DAffine3) -> Order {
         let mut order = self.unchanged();
         for class in self.classes {
-            let distance = |part: usize, source: usize| self.tallies[part][source].all.rmsd_after(motion).unwrap_or(f64::MAX);
-            let pairs = class.iter().cartesian_product(class).map(|(&part, &source)| (distance(part, source).to_bits(), part, source));
+            let distance = |part: usize, source: usize| {
+                self.tallies[part][source].all.rmsd_after(motion).unwrap_or(f64::MAX)
+            };
+            let pairs = class
+                .iter()
+                .cartesian_product(class)
+                .map(|(&part, &source)| (distance(part, source).to_bits(), part, source));
             let (mut filled, mut used) = (vec![false; order.len()], vec![false; order.len()]);
             for (_, part, source) in pairs.sorted_unstable() {
                 if !filled[part] && !used[source] {
@@ -113,7 +159,11 @@ impl<C: Candidate> Search<'_, C> {
 
     /// Takes the best swap until none helps, within a fixed amount of work.
     fn improve(&self, mut best: (Order, Quality)) -> (Order, Quality) {
-        let swaps = self.classes.iter().flat_map(|class| class.iter().copied().array_combinations::<2>()).collect_vec();
+        let swaps = self
+            .classes
+            .iter()
+            .flat_map(|class| class.iter().copied().array_combinations::<2>())
+            .collect_vec();
         for _ in 0..MAX_SWAPS_TRIED / swaps.len().max(1) {
             let swapped = swaps.iter().map(|&[a, b]| {
                 let mut order = best.0.clone();

@@ -5,7 +5,8 @@ use crate::score::aligned_error::AlignedError;
 
 const LEAST_LENGTH: usize = 19;
 
-pub(super) const METRIC: Metric = Metric::new("aetm", &["aetm", "aeitm", "ae_confidence"], Compute::Against(compute));
+pub(super) const METRIC: Metric =
+    Metric::new("aetm", &["aetm", "aeitm", "ae_confidence"], Compute::Against(compute));
 
 fn compute(comparison: &Comparison) -> Values {
     let errors = AlignedError::new(comparison);

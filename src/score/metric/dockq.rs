@@ -13,5 +13,12 @@ pub(in crate::score) fn values(native: &Native, model: &Docked) -> Values {
     let quality = native.quality(model);
     let false_contacts = model.contacts.len() - native.docked.shared_contacts(model);
     let fnonnat = false_contacts as f64 / model.contacts.len().max(1) as f64;
-    vec![Some(quality.dockq()), Some(quality.fnat), Some(fnonnat), quality.irmsd, quality.lrmsd, Some(model.clashes as f64)]
+    vec![
+        Some(quality.dockq()),
+        Some(quality.fnat),
+        Some(fnonnat),
+        quality.irmsd,
+        quality.lrmsd,
+        Some(model.clashes as f64),
+    ]
 }

@@ -5,10 +5,13 @@ use super::{Compute, Interface, Metric, Values, d0, sum};
 const CUTOFF: f32 = 10.0;
 const LEAST_LENGTH: f64 = 26.0;
 
-pub(super) const METRIC: Metric = Metric::new("ipsae", &["ipsae"], Compute::Alone(compute)).with_pae();
+pub(super) const METRIC: Metric =
+    Metric::new("ipsae", &["ipsae"], Compute::Alone(compute)).with_pae();
 
 fn compute(interface: &Interface) -> Values {
-    vec![interface.blocks().map(|blocks| blocks.iter().flat_map(|block| block.rows()).map(of_residue).fold(0.0, f64::max))]
+    vec![interface.blocks().map(|blocks| {
+        blocks.iter().flat_map(|block| block.rows()).map(of_residue).fold(0.0, f64::max)
+    })]
 }
 
 fn of_residue(row: &[f32]) -> f64 {

@@ -17,7 +17,8 @@ const RADIUS: f32 = 15.0;
 const TOLERANCES: [f32; 4] = [0.5, 1.0, 2.0, 4.0];
 const LANES: usize = 16;
 
-pub(super) const METRIC: Metric = Metric::new("lddt", &["lddt", "ilddt"], Compute::Prepare(prepare));
+pub(super) const METRIC: Metric =
+    Metric::new("lddt", &["lddt", "ilddt"], Compute::Prepare(prepare));
 
 /// Sixteen atoms. NaN fails every comparison: as a position it is never right, and as a residue it
 /// takes its atom out of every pair.
@@ -38,7 +39,11 @@ impl Block {
 
     #[inline(always)]
     fn vectors<S: Simd>(&self, simd: S) -> [f32x16<S>; 3] {
-        [f32x16::load_array(simd, self.axes[0]), f32x16::load_array(simd, self.axes[1]), f32x16::load_array(simd, self.axes[2])]
+        [
+            f32x16::load_array(simd, self.axes[0]),
+            f32x16::load_array(simd, self.axes[1]),
+            f32x16::load_array(simd, self.axes[2]),
+        ]
     }
 
     /// The squared distances from one of these atoms to sixteen others.
@@ -67,7 +72,9 @@ struct Packed {
 /// Halves along the longest axis, so that each run of sixteen is compact.
 fn arrange<T>(atoms: &mut [(Point, T)]) {
     if atoms.len() > LANES {
-        let (low, high) = atoms.iter().fold((Point::MAX, Point::MIN), |(low, high), atom| (low.min(atom.0), high.max(atom.0)));
+        let (low, high) = atoms.iter().fold((Point::MAX, Point::MIN), |(low, high), atom| {
+            (low.min(atom.0), high.max(atom.0))
+        });
         let (axis, middle) = ((high - low).max_position(), atoms.len().div_ceil(2 * LANES) * LANES);
         atoms.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
         let (before, after) = atoms.split_at_mut(middle);
@@ -77,11 +84,16 @@ fn arrange<T>(atoms: &mut [(Point, T)]) {
 }
 
 fn prepare(complex: &Complex) -> Prepared {
-    let (mut blocks, mut slots, mut spheres) = (Vec::new(), vec![Vec::new(); complex.residues.len()], Vec::new());
+    let (mut blocks, mut slots, mut spheres) =
+        (Vec::new(), vec![Vec::new(); complex.residues.len()], Vec::new());
     for side in [Side::Antibody, Side::Antigen] {
         let of_residue = |r: usize| {
             // Few predictors write the last residue's second oxygen.
-            let atoms = complex.residues[r].atoms.iter().enumerate().filter(|(_, atom)| atom.name != AtomName::new("OXT"));
+            let atoms = complex.residues[r]
+                .atoms
+                .iter()
+                .enumerate()
+                .filter(|(_, atom)| atom.name != AtomName::new("OXT"));
             atoms.map(move |(index, atom)| (atom.position, (r, index)))
         };
         let mut atoms = complex.side(side).flat_map(of_residue).collect_vec();
@@ -93,7 +105,11 @@ fn prepare(complex: &Complex) -> Prepared {
                 slots[residue].push((index, blocks.len() * LANES + lane));
             }
             let centre = run.iter().map(|atom| atom.0).sum::<Point>() / run.len() as f32;
-            spheres.push((side, centre, run.iter().map(|atom| atom.0.distance(centre)).fold(0.0, f32::max) + 0.01));
+            spheres.push((
+                side,
+                centre,
+                run.iter().map(|atom| atom.0.distance(centre)).fold(0.0, f32::max) + 0.01,
+            ));
             blocks.push(block);
         }
     }
@@ -119,9 +135,11 @@ fn prepare(complex: &Complex) -> Prepared {
 #[simd]
 fn find_lanes<S: Simd>(simd: S, blocks: &[Block], meetings: &mut [Meeting]) {
     for meeting in meetings {
-        let (a, b) = (&blocks[meeting.blocks[0] as usize], blocks[meeting.blocks[1] as usize].vectors(simd));
+        let (a, b) =
+            (&blocks[meeting.blocks[0] as usize], blocks[meeting.blocks[1] as usize].vectors(simd));
         for lane in 0..LANES {
-            meeting.lanes |= u16::from(a.squares(lane, b).simd_le(RADIUS * RADIUS).any_true()) << lane;
+            meeting.lanes |=
+                u16::from(a.squares(lane, b).simd_le(RADIUS * RADIUS).any_true()) << lane;
         }
     }
 }
@@ -130,19 +148,35 @@ impl Packed {
     fn score(&self, comparison: &Comparison) -> Values {
         let mut model = vec![EMPTY; self.blocks.len()];
         for residue in comparison.shared() {
-            let (wanted, Some(found)) = (&comparison.complex().residues[residue], comparison.residues[residue]) else { continue };
+            let (wanted, Some(found)) =
+                (&comparison.complex().residues[residue], comparison.residues[residue])
+            else {
+                continue;
+            };
             for &(index, slot) in &self.slots[residue] {
                 let name = wanted.atoms[index].name;
                 // An atom that the model should have and lacks is wrong, not left out.
-                match found.atoms.get(index).filter(|atom| atom.name == name).or_else(|| found.atom(name)) {
+                match found
+                    .atoms
+                    .get(index)
+                    .filter(|atom| atom.name == name)
+                    .or_else(|| found.atom(name))
+                {
                     Some(atom) => model[slot / LANES].set(slot % LANES, atom.position, residue),
-                    None if found.name == wanted.name => model[slot / LANES].set(slot % LANES, Point::NAN, residue),
+                    None if found.name == wanted.name => {
+                        model[slot / LANES].set(slot % LANES, Point::NAN, residue)
+                    }
                     None => {}
                 }
             }
         }
-        let [own, within, across] = self.meetings.each_ref().map(|list| dispatch!(Level::new(), simd => count(simd, &self.blocks, &model, list)));
-        let share = |[pairs, kept]: [u64; 2]| (pairs > 0).then(|| kept as f64 / (TOLERANCES.len() as u64 * pairs) as f64);
+        let [own, within, across] = self
+            .meetings
+            .each_ref()
+            .map(|list| dispatch!(Level::new(), simd => count(simd, &self.blocks, &model, list)));
+        let share = |[pairs, kept]: [u64; 2]| {
+            (pairs > 0).then(|| kept as f64 / (TOLERANCES.len() as u64 * pairs) as f64)
+        };
         // A block meets itself from both ends of each pair.
         vec![share([0, 1].map(|k| own[k] + 2 * (within[k] + across[k]))), share(across)]
     }
@@ -154,18 +188,23 @@ fn count<S: Simd>(simd: S, reference: &[Block], model: &[Block], meetings: &[Mee
     let (mut pairs, mut kept) = (0, 0);
     for &Meeting { blocks: [a, b], mut lanes } in meetings {
         let (a, b) = (a as usize, b as usize);
-        let (true_a, true_b, model_a, model_b) = (&reference[a], reference[b].vectors(simd), &model[a], model[b].vectors(simd));
+        let (true_a, true_b, model_a, model_b) =
+            (&reference[a], reference[b].vectors(simd), &model[a], model[b].vectors(simd));
         let residues = f32x16::load_array(simd, model[b].residues);
         while lanes != 0 {
             let lane = lanes.trailing_zeros() as usize % LANES;
             lanes &= lanes - 1;
-            let (true_square, model_square) = (true_a.squares(lane, true_b), model_a.squares(lane, model_b));
-            let counts = true_square.simd_le(RADIUS * RADIUS) & (residues - model_a.residues[lane]).abs().simd_gt(0.5);
+            let (true_square, model_square) =
+                (true_a.squares(lane, true_b), model_a.squares(lane, model_b));
+            let counts = true_square.simd_le(RADIUS * RADIUS)
+                & (residues - model_a.residues[lane]).abs().simd_gt(0.5);
             // The squared difference of the two distances, for one square root.
             let error = true_square + model_square - (true_square * model_square).sqrt() * 2.0;
             pairs += u64::from(counts.to_bitmask().count_ones());
             for tolerance in TOLERANCES {
-                kept += u64::from((counts & error.simd_lt(tolerance * tolerance)).to_bitmask().count_ones());
+                kept += u64::from(
+                    (counts & error.simd_lt(tolerance * tolerance)).to_bitmask().count_ones(),
+                );
             }
         }
     }

@@ -12,7 +12,9 @@ fn compute(interface: &Interface) -> Values {
 }
 
 fn one_way(block: &Block) -> f64 {
-    let confident: f64 = block.rows().map(|row| sum(row, |pae| if pae < CUTOFF { 1.0 } else { 0.0 })).sum();
-    let margin: f64 = block.rows().map(|row| sum(row, |pae| if pae < CUTOFF { CUTOFF - pae } else { 0.0 })).sum();
+    let confident: f64 =
+        block.rows().map(|row| sum(row, |pae| if pae < CUTOFF { 1.0 } else { 0.0 })).sum();
+    let margin: f64 =
+        block.rows().map(|row| sum(row, |pae| if pae < CUTOFF { CUTOFF - pae } else { 0.0 })).sum();
     margin / f64::from(CUTOFF) / confident.max(1.0)
 }

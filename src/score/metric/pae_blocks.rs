@@ -6,11 +6,16 @@ use std::ops::Range;
 use super::{Comparison, Compute, Interface, Metric, Values, sum};
 use crate::score::{aligned_error::AlignedError, interface::Block};
 
-pub(super) const MEAN: Metric = Metric::new("pae", &["pae_ab_ag", "pae_ag_ab"], Compute::Alone(mean)).with_pae();
-pub(super) const ERROR: Metric = Metric::new("pae_error", &["pae_error_ab_ag", "pae_error_ag_ab"], Compute::Against(error)).with_pae();
+pub(super) const MEAN: Metric =
+    Metric::new("pae", &["pae_ab_ag", "pae_ag_ab"], Compute::Alone(mean)).with_pae();
+pub(super) const ERROR: Metric =
+    Metric::new("pae_error", &["pae_error_ab_ag", "pae_error_ag_ab"], Compute::Against(error))
+        .with_pae();
 
 fn mean(interface: &Interface) -> Values {
-    let mean = |block: &Block| block.rows().map(|row| sum(row, |pae| pae)).sum::<f64>() / block.values.len() as f64;
+    let mean = |block: &Block| {
+        block.rows().map(|row| sum(row, |pae| pae)).sum::<f64>() / block.values.len() as f64
+    };
     interface.blocks().into_iter().flatten().map(|block| Some(mean(block))).collect()
 }
 
@@ -24,7 +29,9 @@ fn error(comparison: &Comparison) -> Values {
         for from in rows.clone() {
             errors.squared_row(from, columns.clone(), &mut row);
             row.iter_mut().for_each(|squared| *squared = squared.sqrt());
-            let predicted = comparison.interface.pae_row(errors.indices[from], &errors.indices[columns.clone()])?;
+            let predicted = comparison
+                .interface
+                .pae_row(errors.indices[from], &errors.indices[columns.clone()])?;
             row.iter_mut().zip(predicted).for_each(|(truth, pae)| *truth -= pae);
             total += sum(&row, f32::abs);
         }

@@ -12,7 +12,8 @@ use crate::{
 
 const DISTANCE: f32 = 8.0;
 
-pub(super) const METRIC: Metric = Metric::new("pdockq", &["pdockq", "pdockq2"], Compute::Alone(compute)).with_plddt().with_pae();
+pub(super) const METRIC: Metric =
+    Metric::new("pdockq", &["pdockq", "pdockq2"], Compute::Alone(compute)).with_plddt().with_pae();
 
 fn beta<'a>(residue: &&'a Residue) -> Option<&'a Atom> {
     residue.atom(AtomName::CB).or_else(|| residue.atom(AtomName::CA))
@@ -23,8 +24,10 @@ fn sigmoid(x: f64, height: f64, slope: f64, middle: f64, floor: f64) -> f64 {
 }
 
 fn compute(interface: &Interface) -> Values {
-    let [antibody, antigen] = interface.sides.each_ref().map(|side| side.iter().filter_map(beta).collect_vec());
-    let (grid, mut pairs) = (Grid::new(&antibody.iter().map(|atom| atom.position).collect_vec(), DISTANCE), Vec::new());
+    let [antibody, antigen] =
+        interface.sides.each_ref().map(|side| side.iter().filter_map(beta).collect_vec());
+    let (grid, mut pairs) =
+        (Grid::new(&antibody.iter().map(|atom| atom.position).collect_vec(), DISTANCE), Vec::new());
     for (b, atom) in antigen.iter().enumerate() {
         grid.for_each_within(atom.position, DISTANCE.next_up(), |a, _| pairs.push((a, b)));
     }
@@ -35,7 +38,9 @@ fn compute(interface: &Interface) -> Values {
         return vec![Some(0.0), interface.blocks().map(|_| 0.0)];
     }
     let count = pairs.len() as f64;
-    let weight = |block: &Block, row: usize, column: usize| 1.0 / (1.0 + (f64::from(block.values[row * block.width + column]) / 10.0).powi(2));
+    let weight = |block: &Block, row: usize, column: usize| {
+        1.0 / (1.0 + (f64::from(block.values[row * block.width + column]) / 10.0).powi(2))
+    };
     let confidence = interface.blocks().map(|[there, back]| {
         let there: f64 = pairs.iter().map(|&(a, b)| weight(there, a, b)).sum();
         there.max(pairs.iter().map(|&(a, b)| weight(back, b, a)).sum()) / count

@@ -7,6 +7,7 @@ pub(super) const METRIC: Metric = Metric::new("tm_score", &["tm_score"], Compute
 
 fn compute(comparison: &Comparison) -> Values {
     let (model, reference) = comparison.backbones();
-    let (model, reference): (Vec<_>, Vec<_>) = comparison.shared().map(|i| (model[i].alpha(), reference[i].alpha())).unzip();
+    let (model, reference): (Vec<_>, Vec<_>) =
+        comparison.shared().map(|i| (model[i].alpha(), reference[i].alpha())).unzip();
     vec![(!model.is_empty()).then(|| tm_score(&model, &reference, model.len()))]
 }

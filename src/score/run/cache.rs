@@ -38,14 +38,21 @@ impl Cache {
             )?;
             Ok(connection)
         };
-        Self(path.and_then(|path| open(path).inspect_err(|error| give_up(&path.display(), error)).ok()))
+        Self(
+            path.and_then(|path| {
+                open(path).inspect_err(|error| give_up(&path.display(), error)).ok()
+            }),
+        )
     }
 
     pub fn is_open(&self) -> bool {
         self.0.is_some()
     }
 
-    fn attempt<T>(&mut self, work: impl FnOnce(&rusqlite::Transaction) -> rusqlite::Result<T>) -> Option<T> {
+    fn attempt<T>(
+        &mut self,
+        work: impl FnOnce(&rusqlite::Transaction) -> rusqlite::Result<T>,
+    ) -> Option<T> {
         let connection = self.0.as_mut()?;
         let path = connection.path().unwrap_or_default().to_owned();
         let result = connection.transaction().and_then(|transaction| {
@@ -61,9 +68,21 @@ impl Cache {
 
     pub fn get(&mut self, keys: &[Option<Key>]) -> Vec<Option<Vec<Scored>>> {
         let found = self.attempt(|transaction| {
-            let mut select = transaction.prepare("SELECT models FROM scored WHERE name = ?1 AND version = ?2")?;
-            let mut get = |key: &Key| select.query_row((&key.name, key.version), |row| row.get::<_, String>(0)).optional();
-            keys.iter().map(|key| Ok(key.as_ref().map(&mut get).transpose()?.flatten().and_then(|text| serde_json::from_str(&text).ok()))).collect()
+            let mut select = transaction
+                .prepare("SELECT models FROM scored WHERE name = ?1 AND version = ?2")?;
+            let mut get = |key: &Key| {
+                select.query_row((&key.name, key.version), |row| row.get::<_, String>(0)).optional()
+            };
+            keys.iter()
+                .map(|key| {
+                    Ok(key
+                        .as_ref()
+                        .map(&mut get)
+                        .transpose()?
+                        .flatten()
+                        .and_then(|text| serde_json::from_str(&text).ok()))
+                })
+                .collect()
         });
         found.unwrap_or_else(|| vec![None; keys.len()])
     }
@@ -75,8 +94,11 @@ impl Cache {
 
     pub fn put<'a>(&mut self, mut entries: impl Iterator<Item = (&'a Key, &'a str)>) {
         self.attempt(|transaction| {
-            let mut insert = transaction.prepare("INSERT OR REPLACE INTO scored VALUES (?1, ?2, ?3)")?;
-            entries.try_for_each(|(key, models)| insert.execute((&key.name, key.version, models)).map(drop))
+            let mut insert =
+                transaction.prepare("INSERT OR REPLACE INTO scored VALUES (?1, ?2, ?3)")?;
+            entries.try_for_each(|(key, models)| {
+                insert.execute((&key.name, key.version, models)).map(drop)
+            })
         });
     }
 }

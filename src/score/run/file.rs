@@ -28,7 +28,14 @@ impl Scored {
 
     pub fn into_row(self, origin: &Arc<Origin>, model: String) -> Row {
         let Self { status, notes, scores } = self;
-        Row { origin: origin.clone(), model, status, message: notes.iter().unique().join("; "), confidence: Default::default(), scores }
+        Row {
+            origin: origin.clone(),
+            model,
+            status,
+            message: notes.iter().unique().join("; "),
+            confidence: Default::default(),
+            scores,
+        }
     }
 
     /// Whether it rests on the files' contents alone. A read can fail now and work later.
@@ -47,7 +54,11 @@ pub(super) struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn all(prefix: &'a str, submission: &'a Submission) -> impl Iterator<Item = Self> {
-        submission.paths().chain(submission.faulty_paths()).map(move |path| Self { prefix, submission, path })
+        submission.paths().chain(submission.faulty_paths()).map(move |path| Self {
+            prefix,
+            submission,
+            path,
+        })
     }
 
     pub fn name(&self) -> String {
@@ -67,7 +78,8 @@ impl<'a> File<'a> {
     pub fn job_name(&self) -> String {
         let output = self.output();
         let (folder, job) = output.job();
-        let names = [job].into_iter().chain(folder.rsplit('/')).chain(self.submission.origin().rsplit('/'));
+        let names =
+            [job].into_iter().chain(folder.rsplit('/')).chain(self.submission.origin().rsplit('/'));
         names.into_iter().find(|name| !name.is_empty()).unwrap_or("model").to_owned()
     }
 
@@ -79,7 +91,13 @@ impl<'a> File<'a> {
     pub fn named_structures(&self) -> Vec<(String, Structure)> {
         let structures = self.structures().unwrap_or_default();
         let count = structures.len();
-        structures.into_iter().enumerate().map(|(i, structure)| (format!("{}{}", self.prefix, self.model_path(i, count)), structure)).collect()
+        structures
+            .into_iter()
+            .enumerate()
+            .map(|(i, structure)| {
+                (format!("{}{}", self.prefix, self.model_path(i, count)), structure)
+            })
+            .collect()
     }
 
     pub fn is_damaged(&self) -> bool {
@@ -88,7 +106,13 @@ impl<'a> File<'a> {
 
     /// The protein sequences of the file's first model.
     pub fn sequences(&self) -> Result<Vec<String>, ReadError> {
-        Ok(self.structures()?.iter().take(1).flat_map(Structure::proteins).map(|chain| chain.sequence()).collect())
+        Ok(self
+            .structures()?
+            .iter()
+            .take(1)
+            .flat_map(Structure::proteins)
+            .map(|chain| chain.sequence())
+            .collect())
     }
 
     /// Scores each of the file's models; without a scorer, `why_not` is each one's message.
@@ -96,17 +120,26 @@ impl<'a> File<'a> {
         let output = self.output();
         let structures = match output.structures() {
             Ok(structures) => structures,
-            Err(error) => return vec![Scored::failed(Status::Unreadable, error, judge.ok().map(|judge| judge.0))],
+            Err(error) => {
+                return vec![Scored::failed(
+                    Status::Unreadable,
+                    error,
+                    judge.ok().map(|judge| judge.0),
+                )];
+            }
         };
         let (scorer, panel) = match judge {
             Ok(judge) => judge,
-            Err(why_not) => return vec![Scored::failed(Status::Unmatched, why_not, None); structures.len()],
+            Err(why_not) => {
+                return vec![Scored::failed(Status::Unmatched, why_not, None); structures.len()];
+            }
         };
         let (count, metrics) = (structures.len(), scorer.settings.metrics);
         let score = |(index, structure)| {
             let mut notes = Vec::new();
             let wants_pae = (metrics.reads_pae() || scorer.settings.figure) && count == 1;
-            let prediction = output.prediction(structure, metrics.reads_plddt(), wants_pae, &mut notes);
+            let prediction =
+                output.prediction(structure, metrics.reads_plddt(), wants_pae, &mut notes);
             match scorer.score_prediction(&prediction) {
                 Ok(mut scores) => {
                     if let Some(panel) = panel {
@@ -115,7 +148,9 @@ impl<'a> File<'a> {
                     }
                     Scored { status: Status::Ok, notes, scores }
                 }
-                Err(error @ ScoreError::Unmatched(_)) => Scored::failed(Status::Unmatched, error, Some(scorer)),
+                Err(error @ ScoreError::Unmatched(_)) => {
+                    Scored::failed(Status::Unmatched, error, Some(scorer))
+                }
                 Err(error @ ScoreError::Incomplete { coverage, .. }) => {
                     let mut failed = Scored::failed(Status::Incomplete, error, Some(scorer));
                     failed.scores.set("coverage", Some(coverage));

@@ -13,7 +13,11 @@ use super::{
 use crate::{
     base::{Progress, file::sha256},
     predictor::Prediction,
-    score::{Row, Scorer, Settings, Status, consensus::{Panel, own_complex}, table::Origin},
+    score::{
+        Row, Scorer, Settings, Status,
+        consensus::{Panel, own_complex},
+        table::Origin,
+    },
     structure::Complex,
 };
 
@@ -49,17 +53,33 @@ struct Open<'a> {
 /// At most `most` items, evenly spaced.
 fn spread<T>(items: Vec<T>, most: usize) -> Vec<T> {
     let count = items.len().max(most);
-    items.into_iter().enumerate().filter(|(index, _)| index * most % count < most).map(|(_, item)| item).collect()
+    items
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| index * most % count < most)
+        .map(|(_, item)| item)
+        .collect()
 }
 
 impl<'a> Group<'a> {
     fn peers(&self, settings: &Settings) -> Vec<&File<'a>> {
-        spread(self.files.iter().filter(|_| settings.metrics.has_consensus()).collect(), settings.consensus_peers)
+        spread(
+            self.files.iter().filter(|_| settings.metrics.has_consensus()).collect(),
+            settings.consensus_peers,
+        )
     }
 
     fn open(&'a self, settings: &Settings) -> Open<'a> {
-        let peers = self.peers(settings).iter().map(|file| (file.path, file.output().stamps(false))).collect_vec();
-        let context = sha256(format!("{} {settings:?} {} {peers:?}", env!("CARGO_PKG_VERSION"), self.origin.target_hash));
+        let peers = self
+            .peers(settings)
+            .iter()
+            .map(|file| (file.path, file.output().stamps(false)))
+            .collect_vec();
+        let context = sha256(format!(
+            "{} {settings:?} {} {peers:?}",
+            env!("CARGO_PKG_VERSION"),
+            self.origin.target_hash
+        ));
         Open { group: self, context, judge: None }
     }
 
@@ -79,12 +99,22 @@ impl<'a> Group<'a> {
         let files = self.peers(settings);
         let models = |file: &File| {
             let models = spread(file.named_structures(), settings.consensus_peers / files.len());
-            models.into_iter().map(|(name, structure)| (name, Prediction::bare(structure))).collect_vec()
+            models
+                .into_iter()
+                .map(|(name, structure)| (name, Prediction::bare(structure)))
+                .collect_vec()
         };
-        let frames = files.iter().flat_map(|file| models(file)).filter_map(|(_, model)| own_complex(scorer, &model));
-        let frame = frames.take(FRAME_CANDIDATES).min_by_key(|frame| std::cmp::Reverse(frame.residues.len()))?;
+        let frames = files
+            .iter()
+            .flat_map(|file| models(file))
+            .filter_map(|(_, model)| own_complex(scorer, &model));
+        let frame = frames
+            .take(FRAME_CANDIDATES)
+            .min_by_key(|frame| std::cmp::Reverse(frame.residues.len()))?;
         let mut panel = Panel::new(frame, settings);
-        let named = |(name, model): (String, Prediction)| panel.natives(&model).into_iter().map(move |native| (name.clone(), native));
+        let named = |(name, model): (String, Prediction)| {
+            panel.natives(&model).into_iter().map(move |native| (name.clone(), native))
+        };
         let peers = files.par_iter().flat_map(|file| models(file)).flat_map_iter(named).collect();
         panel.peers = peers;
         Some(panel)
@@ -101,24 +131,38 @@ struct Runner<'a> {
     totals: Totals,
 }
 
-pub(super) fn run(groups: &[Group], settings: &Settings, cache: Option<&Path>, progress: &dyn Progress, rows: Rows) -> Result<Totals, RunError> {
+pub(super) fn run(
+    groups: &[Group],
+    settings: &Settings,
+    cache: Option<&Path>,
+    progress: &dyn Progress,
+    rows: Rows,
+) -> Result<Totals, RunError> {
     let threads = rayon::current_num_threads();
-    let most_targets = if settings.metrics.has_consensus() { 2 } else { TARGETS_PER_THREAD * threads };
+    let most_targets =
+        if settings.metrics.has_consensus() { 2 } else { TARGETS_PER_THREAD * threads };
     let most_files = if settings.figure { threads } else { FILES_PER_THREAD * threads };
     let of_group = |index: usize| {
         let files = &groups[index].files;
         (0..files.len().max(1)).map(move |file| (index, files.get(file)))
     };
     let mut jobs = (0..groups.len()).flat_map(of_group).peekable();
-    let mut runner = Runner { settings, cache: Cache::open(cache), progress, totals: Totals::default() };
+    let mut runner =
+        Runner { settings, cache: Cache::open(cache), progress, totals: Totals::default() };
     progress.stage("Scoring", groups.iter().map(|group| group.files.len() as u64).sum());
     let (mut open, mut first) = (Vec::<Open>::new(), 0);
     while let Some(&(next, _)) = jobs.peek() {
-        let batch: Vec<Job> = jobs.peeking_take_while(|job| job.0 < next + most_targets).take(most_files).map(|(g, file)| (g - next, file)).collect();
+        let batch: Vec<Job> = jobs
+            .peeking_take_while(|job| job.0 < next + most_targets)
+            .take(most_files)
+            .map(|(g, file)| (g - next, file))
+            .collect();
         open.drain(..next - first);
         first = next;
         let last = batch.last().map_or(0, |job| job.0);
-        open.extend(groups[first + open.len()..=first + last].iter().map(|group| group.open(settings)));
+        open.extend(
+            groups[first + open.len()..=first + last].iter().map(|group| group.open(settings)),
+        );
         for row in runner.work(&mut open, &batch)? {
             *runner.totals.rows.entry(row.status).or_default() += 1;
             rows(row)?;
@@ -130,17 +174,32 @@ pub(super) fn run(groups: &[Group], settings: &Settings, cache: Option<&Path>, p
 impl Runner<'_> {
     fn work(&mut self, open: &mut [Open], batch: &[Job]) -> Result<Vec<Row>, RunError> {
         let (settings, progress, is_cached) = (self.settings, self.progress, self.cache.is_open());
-        let with_side_files = settings.metrics.reads_pae() || settings.metrics.reads_plddt() || settings.figure;
+        let with_side_files =
+            settings.metrics.reads_pae() || settings.metrics.reads_plddt() || settings.figure;
         let key = |&(group, file): &Job| {
             let (file, open) = (file.filter(|_| is_cached)?, &open[group]);
-            Some(Key::new(&open.group.origin.target, &file.name(), &open.context, &file.output().stamps(with_side_files)))
+            Some(Key::new(
+                &open.group.origin.target,
+                &file.name(),
+                &open.context,
+                &file.output().stamps(with_side_files),
+            ))
         };
         let keys: Vec<Option<Key>> = batch.par_iter().map(key).collect();
         let known = self.cache.get(&keys);
         self.totals.reused += known.iter().flatten().count();
-        let is_needed = |index: usize| batch.iter().zip(&known).any(|(job, known)| job.0 == index && known.is_none() && (job.1.is_some() || settings.per_chain));
-        let unready = open.par_iter_mut().enumerate().filter(|(index, open)| open.judge.is_none() && is_needed(*index));
-        unready.try_for_each(|(_, open)| open.group.judge(settings).map(|judge| open.judge = Some(judge)))?;
+        let is_needed = |index: usize| {
+            batch.iter().zip(&known).any(|(job, known)| {
+                job.0 == index && known.is_none() && (job.1.is_some() || settings.per_chain)
+            })
+        };
+        let unready = open
+            .par_iter_mut()
+            .enumerate()
+            .filter(|(index, open)| open.judge.is_none() && is_needed(*index));
+        unready.try_for_each(|(_, open)| {
+            open.group.judge(settings).map(|judge| open.judge = Some(judge))
+        })?;
 
         let finish = |(&(group, file), known): (&Job, Option<Vec<Scored>>)| {
             let Open { group: Group { origin, .. }, judge, .. } = &open[group];
@@ -150,16 +209,26 @@ impl Runner<'_> {
                 None => Err(NO_TARGET),
             };
             let Some(file) = file else {
-                let missing = Scored::failed(Status::Missing, "no model of this target was found", judge.ok().map(|judge| judge.0));
+                let missing = Scored::failed(
+                    Status::Missing,
+                    "no model of this target was found",
+                    judge.ok().map(|judge| judge.0),
+                );
                 return (None, vec![missing.into_row(origin, String::new())]);
             };
             let is_new = known.is_none();
             let models = known.unwrap_or_else(|| file.score(judge));
             progress.advance(1);
-            ((is_cached && is_new).then(|| Cache::encode(&models)).flatten(), file.rows(origin, models))
+            (
+                (is_cached && is_new).then(|| Cache::encode(&models)).flatten(),
+                file.rows(origin, models),
+            )
         };
-        let (fresh, rows): (Vec<_>, Vec<_>) = batch.par_iter().zip(known).with_max_len(1).map(finish).unzip();
-        self.cache.put(keys.iter().zip(&fresh).filter_map(|(key, text)| key.as_ref().zip(text.as_deref())));
+        let (fresh, rows): (Vec<_>, Vec<_>) =
+            batch.par_iter().zip(known).with_max_len(1).map(finish).unzip();
+        self.cache.put(
+            keys.iter().zip(&fresh).filter_map(|(key, text)| key.as_ref().zip(text.as_deref())),
+        );
         Ok(rows.into_iter().flatten().collect())
     }
 }
