@@ -5,7 +5,7 @@ use std::{f32::consts::PI, iter::repeat_n};
 use rand::prelude::*;
 
 use super::{
-    fold::{Goal, Surroundings, contacts, fold},
+    fold::{Goal, Group, Surroundings, contacts, fold},
     germline::{self, Variable},
     stream,
 };
@@ -58,7 +58,7 @@ pub struct Complex {
 }
 
 /// The paratope is about the origin, with the antibody below it and the antigen above.
-const DOMAIN_CENTRE: Point = Point::new(11.0, 0.0, -15.0);
+const DOMAIN_CENTRE: Point = Point::new(8.5, 0.0, -19.0);
 
 pub(super) fn half_turn() -> Transform {
     Transform::from_rotation_z(PI)
@@ -122,7 +122,7 @@ impl Complex {
         let chains = loop {
             let Some((mut chains, cdrs)) = self.fold_antibody(antibody, rng) else { continue };
             if let Some(bound) =
-                (0..3).find_map(|_| self.fold_antigen(antigen, &chains, &cdrs, rng))
+                (0..6).find_map(|_| self.fold_antigen(antigen, &chains, &cdrs, rng))
             {
                 chains.extend(bound);
                 break chains;
@@ -157,7 +157,7 @@ impl Complex {
     ) -> Option<(Vec<Chain>, Vec<Residue>)> {
         let side = if self.antibody == Antibody::Nanobody { 0.0 } else { 1.0 };
         let mut goals = domain_goals(&self.heavy, -side);
-        let constant = |side: f32| Goal::ball(Point::new(side * 11.0, 0.0, -47.0), 105);
+        let constant = |side: f32| Goal::ball(Point::new(side * 11.0, 0.0, -44.0), 105);
         match self.antibody {
             Antibody::Fab => goals.extend(repeat_n(constant(-1.0), germline::HEAVY_CONSTANT.len())),
             Antibody::Scfv => goals.extend(repeat_n(constant(1.0), germline::LINKER.len())),
@@ -170,8 +170,8 @@ impl Complex {
         let (mut chains, mut around, mut rest) = (Vec::new(), Surroundings::default(), &goals[..]);
         for (id, sequence) in sequences {
             let goals = rest.split_off(..sequence.len())?;
-            let chain = Chain::protein(id, fold(sequence, goals, &around, rng));
-            around.obstacles.extend(chain.atoms().map(|atom| atom.position));
+            let chain = Chain::protein(id, fold(sequence, goals, &around, rng)?);
+            around.obstacles.extend(chain.residues.iter().map(Group::of));
             chains.push(chain);
         }
         let residues: Vec<Residue> = chains.iter().flat_map(|c| c.residues.clone()).collect();
@@ -181,7 +181,7 @@ impl Complex {
             [(heavy, &self.heavy), (light, &self.light)].into_iter().flat_map(|(all, domain)| {
                 domain.cdrs.iter().filter_map(|cdr| all.get(cdr.clone())).flatten().cloned()
             });
-        let paired = light.is_empty() || contacts(&heavy[..self.heavy.sequence.len()], light) >= 20;
+        let paired = light.is_empty() || contacts(&heavy[..self.heavy.sequence.len()], light) >= 15;
         paired.then(|| (chains, cdrs.collect()))
     }
 
@@ -194,32 +194,32 @@ impl Complex {
         rng: &mut impl Rng,
     ) -> Option<Vec<Chain>> {
         let mut around = Surroundings {
-            obstacles: antibody.iter().flat_map(Chain::atoms).map(|atom| atom.position).collect(),
-            partners: cdrs.iter().flat_map(|r| &r.atoms).map(|atom| atom.position).collect(),
+            obstacles: antibody.iter().flat_map(|c| &c.residues).map(Group::of).collect(),
+            partners: cdrs.iter().map(Group::of).collect(),
             twin: (self.antigen == Antigen::Homodimer).then(half_turn),
         };
         if let Some(twin) = around.twin {
-            for atoms in [&mut around.obstacles, &mut around.partners] {
-                atoms.extend(atoms.iter().map(|&p| twin.transform_point3(p)).collect::<Vec<_>>());
+            for groups in [&mut around.obstacles, &mut around.partners] {
+                groups.extend(groups.iter().map(|group| group.moved(&twin)).collect::<Vec<_>>());
             }
         }
         let mut chains: Vec<Chain> = Vec::new();
         for ((id, sequence), side) in sequences.iter().zip([1.0, -1.0]) {
             let offset = if sequences.len() == 2 { 0.8 * side } else { 0.0 };
             let mut body = Goal::ball(Point::ZERO, sequence.len());
-            body.centre = Point::new(0.0, offset, 1.0) * body.radius;
+            body.centre = Point::new(0.0, offset, 1.0) * body.radius - 4.0 * Point::Z;
             let epitope = Goal { centre: Point::new(0.0, 5.0 * offset, 3.0), radius: 7.0 };
             let goals = (0..sequence.len()).map(|i| if i < 24 { epitope } else { body });
             let mut chain = match (chains.first(), around.twin) {
                 (Some(first), Some(_)) => Chain::protein(id, first.residues.clone()),
-                _ => Chain::protein(id, fold(sequence, &goals.collect::<Vec<_>>(), &around, rng)),
+                _ => Chain::protein(id, fold(sequence, &goals.collect::<Vec<_>>(), &around, rng)?),
             };
             around.twin.iter().filter(|_| side < 0.0).for_each(|twin| chain.transform(twin));
-            let enough = if sequences.len() == 2 || sequence.len() < 30 { 14 } else { 28 };
+            let enough = if sequences.len() == 2 || sequence.len() < 30 { 14 } else { 25 };
             if contacts(cdrs, &chain.residues) < enough {
                 return None;
             }
-            around.obstacles.extend(chain.atoms().map(|atom| atom.position));
+            around.obstacles.extend(chain.residues.iter().map(Group::of));
             chains.push(chain);
         }
         Some(chains)
@@ -232,7 +232,7 @@ fn domain_goals(domain: &Variable, side: f32) -> Vec<Goal> {
     let mut goals = vec![body; domain.sequence.len()];
     for (cdr, y) in domain.cdrs.iter().zip([-7.0, 7.0, 0.0]) {
         goals[cdr.start - 5..cdr.end - 2]
-            .fill(Goal { centre: Point::new(6.0 * side, y, -2.0), radius: 3.0 });
+            .fill(Goal { centre: Point::new(6.0 * side, y, 0.0), radius: 3.0 });
     }
     goals
 }
@@ -242,7 +242,7 @@ mod tests {
     use itertools::{Itertools, iproduct};
 
     use super::*;
-    use crate::geometry::Grid;
+    use crate::{geometry::Grid, sequence::find_domains};
 
     #[test]
     fn every_kind_is_bonded_compact_and_free_of_clashes() {
@@ -278,6 +278,24 @@ mod tests {
                 iproduct!(antibody, antigen).map(|(a, b)| contacts(&a.residues, &b.residues));
             let touching = touching.collect_vec();
             assert!((14..150).contains(&touching.iter().sum::<usize>()), "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn domains_are_found_where_they_were_put() {
+        for seed in 0..60 {
+            let complex = Complex::new([Antibody::Scfv, Antibody::Nanobody][seed as usize % 2], Antigen::Monomer, seed);
+            let [antibody, antigen] = [0, 1].map(|chain| find_domains(&complex.sequences()[chain].1));
+            assert_eq!((antibody.len(), antigen.len()), (2 - seed as usize % 2, 0), "seed {seed}");
+            assert_eq!(antibody[0].cdrs, complex.heavy.cdrs, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn long_antigens_fold_too() {
+        for (antigen, length) in [(Antigen::Homodimer, 30), (Antigen::Homodimer, 600), (Antigen::Monomer, 2000)] {
+            let complex = Complex::new(Antibody::Nanobody, antigen, 1).with_antigen_length(length);
+            assert_eq!(complex.structure().chains[1].residues.len(), length);
         }
     }
 
