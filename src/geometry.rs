@@ -2,11 +2,13 @@
 
 mod grid;
 mod superpose;
+mod surface;
 mod tm_score;
 
 pub use grid::Grid;
 pub(crate) use superpose::Moments;
 pub use superpose::{Fit, rmsd, superpose};
+pub use surface::{Sphere, accessible_areas, buried_area};
 pub use tm_score::{tm_scale, tm_score};
 
 /// A position in ångströms.

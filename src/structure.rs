@@ -15,6 +15,7 @@ mod name;
 mod pdb;
 mod read;
 mod residue_code;
+mod surface;
 
 pub use complex::{Complex, ComplexError, Region, Selection};
 pub(crate) use complex::{MAX_COMPLEX_CHAINS, Part, Side};
@@ -27,3 +28,4 @@ pub use name::{AtomName, Element, Name, ResidueName};
 pub use read::structure_file_stem;
 pub(crate) use residue_code::is_nucleotide;
 pub use residue_code::{parent_letter, residue_name, standard_letter};
+pub use surface::buried_area;

@@ -284,8 +284,13 @@ mod tests {
     #[test]
     fn domains_are_found_where_they_were_put() {
         for seed in 0..60 {
-            let complex = Complex::new([Antibody::Scfv, Antibody::Nanobody][seed as usize % 2], Antigen::Monomer, seed);
-            let [antibody, antigen] = [0, 1].map(|chain| find_domains(&complex.sequences()[chain].1));
+            let complex = Complex::new(
+                [Antibody::Scfv, Antibody::Nanobody][seed as usize % 2],
+                Antigen::Monomer,
+                seed,
+            );
+            let [antibody, antigen] =
+                [0, 1].map(|chain| find_domains(&complex.sequences()[chain].1));
             assert_eq!((antibody.len(), antigen.len()), (2 - seed as usize % 2, 0), "seed {seed}");
             assert_eq!(antibody[0].cdrs, complex.heavy.cdrs, "seed {seed}");
         }
@@ -293,7 +298,9 @@ mod tests {
 
     #[test]
     fn long_antigens_fold_too() {
-        for (antigen, length) in [(Antigen::Homodimer, 30), (Antigen::Homodimer, 600), (Antigen::Monomer, 2000)] {
+        for (antigen, length) in
+            [(Antigen::Homodimer, 30), (Antigen::Homodimer, 600), (Antigen::Monomer, 2000)]
+        {
             let complex = Complex::new(Antibody::Nanobody, antigen, 1).with_antigen_length(length);
             assert_eq!(complex.structure().chains[1].residues.len(), length);
         }

@@ -77,7 +77,8 @@ impl Group {
     fn is_within(&self, distance: f32, of: Vec3A) -> bool {
         let [a, b, c, d, e] = self.0;
         let squared = |atom: Vec3A| atom.distance_squared(of);
-        squared(a).min(squared(b)).min(squared(c)).min(squared(d)).min(squared(e)) < distance * distance
+        squared(a).min(squared(b)).min(squared(c)).min(squared(d)).min(squared(e))
+            < distance * distance
     }
 }
 
@@ -92,7 +93,8 @@ struct Step {
 }
 
 /// A peptide bond's C, N and CA, in the frame of that CA.
-const PEPTIDE: [Point; 3] = [Point::new(-2.156, 1.131, 0.0), Point::new(-1.458, 0.0, 0.0), Point::ZERO];
+const PEPTIDE: [Point; 3] =
+    [Point::new(-2.156, 1.131, 0.0), Point::new(-1.458, 0.0, 0.0), Point::ZERO];
 /// How far a step's atoms lie from the CA that it starts at.
 const STEP_REACH: f32 = 3.9;
 
@@ -109,7 +111,8 @@ static STEPS: LazyLock<[Vec<Step>; 4]> = LazyLock::new(|| {
             let cb = place([c, n, ca], 1.53, 110.5, -122.5);
             let x = (next_ca - next_n).normalize();
             let y = (c - next_n).reject_from(x).normalize();
-            let frame = Transform::from_mat3_translation(Mat3::from_cols(x, y, x.cross(y)), next_ca);
+            let frame =
+                Transform::from_mat3_translation(Mat3::from_cols(x, y, x.cross(y)), next_ca);
             Step { atoms: Group([c, o, cb, next_n, next_ca].map(Vec3A::from)), frame, basin }
         };
         iproduct!(spread, spread).map(step).collect()
@@ -173,15 +176,22 @@ pub(super) fn fold(
             let ([.., n, ca], [c, o, cb, ..]) = (pair[0].atoms.0, pair[1].atoms.0);
             let atoms = [("N", n), ("CA", ca), ("C", c), ("O", o), ("CB", cb)].into_iter();
             let atoms = atoms.take(if letter == b'G' { 4 } else { 5 });
-            let atoms = atoms.map(|(name, at)| Atom { b_factor: 30.0, ..Atom::new(name, at.into()) });
+            let atoms =
+                atoms.map(|(name, at)| Atom { b_factor: 30.0, ..Atom::new(name, at.into()) });
             Residue::amino_acid(letter, number, atoms.collect())
         });
     (gyration < 3.8 * count.cbrt()).then(|| residues.collect())
 }
 
-fn best_step(steps: &[Step], goal: Goal, around: &Surroundings, rng: &mut impl Rng) -> Option<Step> {
+fn best_step(
+    steps: &[Step],
+    goal: Goal,
+    around: &Surroundings,
+    rng: &mut impl Rng,
+) -> Option<Step> {
     let (last, earlier) = steps.split_last()?;
-    let (tip, mut near, mut partners) = (last.frame.translation, Vec::with_capacity(64), Vec::new());
+    let (tip, mut near, mut partners) =
+        (last.frame.translation, Vec::with_capacity(64), Vec::new());
     if let Some(twin) = around.twin {
         let image = twin.transform_point3a(tip);
         steps.iter().for_each(|step| step.atoms.gather(image, STEP_REACH + CLASH, &mut near));
@@ -203,11 +213,17 @@ fn best_step(steps: &[Step], goal: Goal, around: &Surroundings, rng: &mut impl R
             + rng.random::<f32>();
         let image = around.twin.map(|twin| atoms.moved(&twin).0);
         let mut others = near.iter().chain(image.iter().flatten());
-        if best.is_none_or(|best| cost < best.0) && !others.any(|&atom| atoms.is_within(CLASH, atom)) {
+        if best.is_none_or(|best| cost < best.0)
+            && !others.any(|&atom| atoms.is_within(CLASH, atom))
+        {
             best = Some((cost, step));
         }
     }
-    best.map(|(_, step)| Step { atoms: step.atoms.moved(&last.frame), frame: last.frame * step.frame, ..*step })
+    best.map(|(_, step)| Step {
+        atoms: step.atoms.moved(&last.frame),
+        frame: last.frame * step.frame,
+        ..*step
+    })
 }
 
 /// The number of residue pairs in contact.

@@ -6,6 +6,7 @@ mod support;
 
 mod command_line;
 mod domains;
+mod geometry;
 mod identity;
 mod real_models;
 mod structures;
