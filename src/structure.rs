@@ -13,13 +13,15 @@ mod mmcif;
 mod model;
 mod name;
 mod pdb;
+#[cfg(feature = "pdbtbx")]
+mod pdbtbx;
 mod read;
 mod residue_code;
 mod surface;
 
 pub use complex::{Complex, ComplexError, Region, Selection};
 pub(crate) use complex::{MAX_COMPLEX_CHAINS, Part, Side};
-pub(crate) use contacts::{CONTACT_DISTANCE, Contact, contacts};
+pub(crate) use contacts::{CONTACT_DISTANCE, contacts};
 pub(crate) use error::MAX_STRUCTURE_BYTES;
 pub use error::{ParseError, Problem, ReadError};
 pub use header::{Assembly, AssemblyPart, DepositedChain, Header, Operator};

@@ -189,9 +189,11 @@ impl Tables {
             table.finish().map_err(|error| failed(&path, error))?.commit()?;
         }
         self.printed.map(|table| table.finish()?.flush()).transpose()?;
-        let reused = (totals.reused > 0)
-            .then(|| format!(" ({} files scored earlier)", totals.reused))
-            .unwrap_or_default();
+        let reused = if totals.reused > 0 {
+            format!(" ({} files scored earlier)", totals.reused)
+        } else {
+            String::new()
+        };
         tracing::info!(
             "Rows: {}{reused}",
             totals.rows.iter().map(|(status, count)| format!("{count} {status}")).join(", ")

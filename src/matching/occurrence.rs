@@ -88,7 +88,8 @@ fn pieces(part: &Part, strand: &Strand, min_identity: f64) -> Vec<Occurrence> {
     let wanted = Fragments { letters: part.sequence.as_bytes(), breaks: &part.breaks };
     let least =
         LEAST_IDENTICAL.min((wanted.letters.len() as f64 * MOST_OF_A_PEPTIDE).ceil() as usize);
-    let (mut found, mut windows) = (Vec::new(), Vec::from([0..letters.len()]));
+    let (mut found, mut windows) = (Vec::new(), Vec::new());
+    windows.push(0..letters.len());
     for _ in 0..2 * MAX_COPIES_IN_A_CHAIN {
         let Some(window) = windows.pop() else { break };
         let within = Fragments {

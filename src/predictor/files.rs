@@ -144,7 +144,6 @@ impl Files {
     ) -> Result<(), SubmissionError> {
         let names: Vec<String> = archive.names().map(|name| format!("{prefix}{name}")).collect();
         self.archives.insert(prefix, archive);
-        // Its members are all in place by now, for telling which inner archives are unpacked beside them.
         for path in names {
             if self.note(&path) {
                 let inner =
@@ -175,7 +174,9 @@ impl Files {
             format!("{}/", archive::stem(path).unwrap_or(path)),
         ];
         let is_unpacked = |place: &String| {
-            let mut models = archive.names().filter(|name| structure_file_stem(name).is_some());
+            let mut models = archive
+                .names()
+                .filter(|name| structure_file_stem(name).or(archive::stem(name)).is_some());
             models.all(|name| self.stamp(&format!("{place}{name}")).is_some())
         };
         if places.iter().any(is_unpacked) {

@@ -34,7 +34,7 @@ pub(super) fn matrix(text: &[u8], key: &str) -> Result<Option<(usize, Vec<f32>)>
         return Ok(None);
     };
     let (mut at, mut values, mut side) = (text.len() - rest.len(), Vec::new(), None);
-    let mut next = |at: &mut usize| {
+    let next = |at: &mut usize| {
         *at = text.len() - text[*at..].trim_ascii_start().len() + 1;
         text.get(*at - 1).copied().ok_or(PaeError::CutOff)
     };

@@ -1,7 +1,7 @@
 //! A model with what its predictor expected of it.
 
 use super::{Pae, PaeError, Tokens, plddt};
-use crate::structure::Structure;
+use crate::structure::{ChainKind, Structure};
 
 /// A model to score: its structure, and its pLDDT and PAE where it has them.
 ///
@@ -47,17 +47,14 @@ impl Prediction {
             .filter(|&scale| is_expected || plddt::looks_predicted(&self.structure, scale));
     }
 
-    /// Replaces the B column with one pLDDT for each token, if they fit.
+    /// Replaces the B column with one pLDDT from 0 to 1 for each token, if they fit.
     pub(super) fn set_plddt(&mut self, values: &[f32], ways: &[Tokens]) {
         let Ok(tokens) = Tokens::fitting(ways, &self.structure, values.len()) else { return };
-        let proteins = self
-            .structure
-            .chains
-            .iter_mut()
-            .filter(|chain| chain.kind == crate::structure::ChainKind::Protein);
+        let proteins =
+            self.structure.chains.iter_mut().filter(|chain| chain.kind == ChainKind::Protein);
         for (residue, token) in proteins.flat_map(|chain| &mut chain.residues).zip(tokens) {
             residue.atoms.iter_mut().for_each(|atom| atom.b_factor = values[token]);
         }
-        self.find_plddt(true);
+        self.plddt_scale = values.iter().all(|value| (0.0..=1.0).contains(value)).then_some(100.0);
     }
 }

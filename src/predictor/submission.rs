@@ -145,15 +145,16 @@ impl Submission {
             }
         }
         // Below a predictor's own output are its templates, and copies that users have edited.
-        let count = plain.len();
-        plain.retain(|&(_, folder)| {
-            !std::iter::successors(parent(folder), |&f| parent(f))
+        let is_below_a_job = |folder| {
+            std::iter::successors(parent(folder), |&f| parent(f))
                 .any(|above| job_folders.contains(above))
-        });
-        if plain.len() < count {
-            let aside = count - plain.len();
+        };
+        let (aside, plain): (Vec<_>, Vec<_>) =
+            plain.into_iter().partition(|&(_, folder)| is_below_a_job(folder));
+        if let Some((_, folder)) = aside.first() {
+            let count = aside.len();
             tracing::warn!(
-                "{aside} structure files in folders below a predictor's output are not its models, and are left out"
+                "{count} structure files below a predictor's output (as in {folder}) are not its models, and are left out"
             );
         }
         predictors.extend((!plain.is_empty()).then_some(("plain files", plain.len())));

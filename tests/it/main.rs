@@ -8,5 +8,7 @@ mod command_line;
 mod domains;
 mod geometry;
 mod identity;
+mod matching;
+mod predictors;
 mod real_models;
 mod structures;

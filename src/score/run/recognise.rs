@@ -24,12 +24,15 @@ use crate::{
 const TRIED_IN_FULL: usize = 3;
 const REMEMBERED: usize = 4096;
 
+/// A target's index, worked out by the first thread to need it.
+type Answer = Arc<OnceLock<Option<usize>>>;
+
 struct Recogniser<'a> {
     release: &'a Release,
     min_identity: f64,
     /// The targets of each entry, under both forms of its id.
     by_entry: FxHashMap<String, Vec<usize>>,
-    by_sequences: Mutex<FxHashMap<Vec<String>, Arc<OnceLock<Option<usize>>>>>,
+    by_sequences: Mutex<FxHashMap<Vec<String>, Answer>>,
 }
 
 /// What a path says.
