@@ -30,6 +30,8 @@ mod error;
 mod fasta;
 mod folder;
 mod instances;
+#[cfg_attr(not(feature = "network"), path = "catalog/no_network.rs")]
+mod live;
 mod merge;
 mod record;
 mod services;

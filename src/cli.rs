@@ -16,6 +16,8 @@ mod rank;
 mod report;
 mod score;
 mod scoring;
+mod sources;
+mod status;
 mod sync;
 mod terminal;
 
@@ -58,6 +60,7 @@ commands! {
     Score(score),
     Compare(compare),
     Rank(rank),
+    Status(status),
     Completions(completions),
 }
 

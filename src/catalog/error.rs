@@ -50,6 +50,13 @@ pub enum CatalogError {
         "the catalogue is empty; name a SAbDab summary with --summary, or sync without --offline"
     )]
     NoSummary,
+    /// A live source.
+    #[cfg(feature = "network")]
+    #[error("{0}. The catalogue has lost nothing, and the next sync resumes from here")]
+    Http(crate::base::HttpError),
+    /// The live sources were asked for, in a build without the `network` feature.
+    #[error("this abag was built without the `network` feature; sync from files, with --offline")]
+    NoNetwork,
     /// An entry's file.
     #[error(transparent)]
     Structure(#[from] ReadError),
@@ -61,4 +68,12 @@ pub enum CatalogError {
     /// An entry's file is not the one that was synced.
     #[error("{} has changed since it was synced; run `abag sync` again", .0.display())]
     Changed(PathBuf),
+}
+
+// Not `#[from]`, which would have the cause printed twice.
+#[cfg(feature = "network")]
+impl From<crate::base::HttpError> for CatalogError {
+    fn from(error: crate::base::HttpError) -> Self {
+        Self::Http(error)
+    }
 }

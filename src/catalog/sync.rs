@@ -11,6 +11,7 @@ use tracing::warn;
 
 use super::{
     CatalogError, Origin, Services, Source, fasta, folder,
+    live::Live,
     record::{Listing, Record},
     store::Stage,
     summary::{ChainMap, Summary},
@@ -67,9 +68,13 @@ impl SyncFrom {
         progress: &dyn Progress,
     ) -> Result<SyncReport, CatalogError> {
         let mut update = Update::begin(path.as_ref(), Stage::Pending)?;
-        let summary = match &self.summary {
-            Some(path) => Some(read_summary(path, &mut update)?),
-            None => None,
+        let connect =
+            || self.services.as_ref().map(|services| Live::new(services, progress)).transpose();
+        let mut live = if self.summary.is_none() { connect()? } else { None };
+        let summary = match (&self.summary, &live) {
+            (Some(path), _) => Some(read_summary(path, &mut update)?),
+            (None, Some(live)) => live.summary(&mut update)?,
+            (None, None) => None,
         };
         let mut listed: BTreeSet<PdbId> =
             update.from(Origin::Summary).map(|(id, _)| id.clone()).collect();
@@ -84,16 +89,42 @@ impl SyncFrom {
         if let Some(path) = &self.sequences {
             fasta::sync(path, &listed, &mut update)?;
         }
+        let has_file = |id| update.get(id, Origin::Structures).is_some_and(Record::is_full);
+        if live.is_none() && !listed.iter().all(has_file) {
+            live = connect()?;
+        }
+        if let Some(live) = &live {
+            live.refresh(&listed, &mut update)?;
+        }
+        // Last, so that readers never see an entry before its data.
         if let Some(summary) = summary {
             add_summary(summary, &mut update);
         }
         update.state.synced = Some(Utc::now().trunc_subsecs(0));
         update.commit(progress)?;
+        live.inspect(|live| live.finish(&mut update));
         Ok(SyncReport {
             entries: listed.len(),
             new_entries: listed.len() - before,
             ..update.report
         })
+    }
+}
+
+impl Services {
+    /// Downloads the coordinates that these entries lack, into the catalogue at `path`. It blocks.
+    /// What came before an error or a kill is kept. Open the catalogue again to see the files.
+    pub fn fetch_coordinates(
+        &self,
+        path: impl AsRef<Path>,
+        ids: &[PdbId],
+        progress: &dyn Progress,
+    ) -> Result<SyncReport, CatalogError> {
+        let live = Live::new(self, progress)?;
+        let mut update = Update::begin(path.as_ref(), Stage::Committed)?;
+        live.coordinates(ids, &mut update)?;
+        live.finish(&mut update);
+        Ok(SyncReport { entries: update.from(Origin::Summary).count(), ..update.report })
     }
 }
 

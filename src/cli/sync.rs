@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use abag::catalog::{SyncFrom, SyncReport};
-use tracing::warn;
 
-use super::{Context, Outcome};
-
-/// How many faults are shown one by one.
-const FAULTS_SHOWN: usize = 20;
+use super::{
+    Context, Outcome, Usage,
+    sources::{Sources, traffic, warn_of_faults},
+};
 
 /// Fill or refresh the catalogue, from SAbDab and the PDB or from local files
 #[derive(Debug, clap::Args)]
@@ -26,29 +25,31 @@ pub struct Args {
     /// The wwPDB's pdb_seqres.txt, for entries with no other source of sequences
     #[arg(long, value_name = "FASTA")]
     sequences: Option<PathBuf>,
+    #[command(flatten)]
+    sources: Sources,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Outcome> {
-        let Self { summary, structures, sequences } = self;
-        let from = SyncFrom { summary, structures, sequences, services: None };
+        let Self { summary, structures, sequences, sources } = self;
+        let from = SyncFrom { summary, structures, sequences, services: sources.services(context) };
+        if from.services.is_none()
+            && [&from.summary, &from.structures, &from.sequences] == [&None; 3]
+        {
+            return Err(Usage(
+                "offline, a sync needs --summary, --structures or --sequences".into(),
+            )
+            .into());
+        }
         let report = from.run(context.catalog_path()?, context.progress())?;
         warn_of_faults(&report);
-        say!("{}", describe(&report));
+        let SyncReport { entries, new_entries, files_read, sequences_numbered, .. } = report;
+        say!(
+            "Entries: {entries} ({new_entries} new). Local files read: {files_read}. Sequences numbered: {sequences_numbered}."
+        );
+        if let Some(traffic) = traffic(&report) {
+            say!("{traffic}");
+        }
         Ok(if report.faults.is_empty() { Outcome::Done } else { Outcome::Partial })
     }
-}
-
-fn warn_of_faults(report: &SyncReport) {
-    report.faults.iter().take(FAULTS_SHOWN).for_each(|fault| warn!("{fault}"));
-    if report.faults.len() > FAULTS_SHOWN {
-        warn!("and {} more such faults", report.faults.len() - FAULTS_SHOWN);
-    }
-}
-
-fn describe(report: &SyncReport) -> String {
-    format!(
-        "The catalogue has {} entries ({} new). Structure files read: {}. Sequences numbered: {}.",
-        report.entries, report.new_entries, report.files_read, report.sequences_numbered
-    )
 }

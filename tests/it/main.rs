@@ -11,4 +11,7 @@ mod identity;
 mod matching;
 mod predictors;
 mod real_models;
+mod live;
+mod services;
 mod structures;
+mod sync;

@@ -50,6 +50,20 @@ pub struct Printed {
     pub err: String,
 }
 
+/// Runs a command, which must exit with `code`.
+#[track_caller]
+pub fn exits(code: i32, mut command: Command) -> Printed {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    let printed = Printed { out: text(&output.stdout), err: text(&output.stderr) };
+    assert_eq!(output.status.code(), Some(code), "{command:?}\n{}\n{}", printed.out, printed.err);
+    printed
+}
+
+/// What sets the address of each live source.
+pub const SERVICE_VARIABLES: [&str; 4] =
+    ["ABAG_SABDAB_URL", "ABAG_RCSB_URL", "ABAG_FILES_URL", "ABAG_ARCHIVE_URL"];
+
 /// A scratch folder with a catalogue of its own.
 pub struct Scratch(tempfile::TempDir);
 
@@ -73,6 +87,8 @@ impl Scratch {
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_abag"));
         command.current_dir(self.0.path()).env("ABAG_CATALOG", self.path("catalog.sqlite"));
+        // No test may reach the real services, even one that forgets --offline.
+        command.envs(SERVICE_VARIABLES.map(|name| (name, "unset://"))).env("NO_PROXY", "*");
         command.args(
             words
                 .split_whitespace()
@@ -84,17 +100,7 @@ impl Scratch {
     /// Runs the command, which must exit with `code`.
     #[track_caller]
     pub fn exits(&self, code: i32, words: &str) -> Printed {
-        let output = self.command(words).output().unwrap();
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        let printed = Printed { out: text(&output.stdout), err: text(&output.stderr) };
-        assert_eq!(
-            output.status.code(),
-            Some(code),
-            "abag {words}\n{}\n{}",
-            printed.out,
-            printed.err
-        );
-        printed
+        exits(code, self.command(words))
     }
 
     /// Runs the command, which must succeed.
