@@ -2,6 +2,10 @@
 //!
 //! The best alignment is taken first, then the residues on each side of it are searched in turn.
 
+mod scan;
+#[cfg(test)]
+mod tests;
+
 use std::{iter, ops::Range, sync::LazyLock};
 
 use immunum::{
@@ -12,12 +16,18 @@ use immunum::{
 };
 
 use super::Domain;
+use scan::Scanner;
 
 /// IMGT positions: the cysteine before CDR3, and the first residue of the J motif after it.
 const SECOND_CYSTEINE: u8 = 104;
 const J_MOTIF: u8 = 118;
 /// Bovine CDR-H3s, the longest known, have about 70 residues.
 const LONGEST_CDR3: usize = 100;
+const LONGEST_DOMAIN: usize = 140 + LONGEST_CDR3;
+/// immunum aligns up to a chain's last residue unless stopping early gains this much.
+const TAIL_ALLOWANCE: f32 = 42.0;
+/// The scan's scores are no further than this from the exact ones.
+const ROUNDING: f32 = 6.0;
 /// How well a J motif fits, as a share of the best possible score.
 const SURE_J_MOTIF: f32 = 0.7;
 const POSSIBLE_J_MOTIF: f32 = 0.45;
@@ -48,6 +58,9 @@ static PROFILES: LazyLock<[Profile; 3]> = LazyLock::new(|| {
     [Chain::IGH, Chain::IGK, Chain::IGL]
         .map(|chain| Profile { chain, positions: ScoringMatrix::load(chain).positions })
 });
+
+static SCANNER: LazyLock<Scanner> =
+    LazyLock::new(|| Scanner::new(PROFILES.each_ref().map(|profile| &profile.positions[..])));
 
 /// The variable domains of any chain, in order. Other proteins, T-cell receptors included, have none.
 ///
@@ -120,11 +133,24 @@ impl Hit {
         if part.len() < MIN_SEQUENCE_LENGTH {
             return None;
         }
-        let (profile, alignment) = (PROFILES.iter())
-            .map(|profile| {
-                (profile, immunum::align(&sequence[part.clone()], &profile.positions, None))
-            })
-            .reduce(|best, next| if next.1.score > best.1.score { next } else { best })?;
+        let reaches = SCANNER.scan(sequence[part.clone()].as_bytes());
+        let top = reaches.iter().map(|reach| reach.score).fold(LEAST_SCORE_ALONE, f32::max);
+        let contenders =
+            PROFILES.iter().zip(reaches).filter(|(_, reach)| reach.score >= top - ROUNDING);
+        let hits = contenders.filter_map(|(profile, reach)| {
+            let runs_on = reach.score_to_last >= reach.score - TAIL_ALLOWANCE - ROUNDING;
+            let end = if runs_on { part.end } else { part.start + reach.end };
+            Self::aligned(
+                profile,
+                sequence,
+                part.start + reach.end.saturating_sub(LONGEST_DOMAIN)..end,
+            )
+        });
+        hits.reduce(|best, next| if next.score > best.score { next } else { best })
+    }
+
+    fn aligned(profile: &'static Profile, sequence: &str, part: Range<usize>) -> Option<Self> {
+        let alignment = immunum::align(&sequence[part.clone()], &profile.positions, None);
         let is_aligned = |state: &AlignedPosition| matches!(state, Aligned(_));
         let first = alignment.positions.iter().position(is_aligned)?;
         let last = alignment.positions.iter().rposition(is_aligned)?;
@@ -170,107 +196,5 @@ impl Hit {
         self.states.truncate(cysteine + 1);
         self.states
             .extend(loop_states.take(motif - cdr3).chain(framework.take(sequence.len() - motif)));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::prelude::*;
-
-    use super::*;
-    use crate::sequence::{DomainKind::*, Scheme};
-
-    // Trastuzumab, as in PDB entry 1n8z.
-    const VH: &str = "EVQLVESGGGLVQPGGSLRLSCAASGFNIKDTYIHWVRQAPGKGLEWVARIYPTNGYTRYADSVKGRFTISADTSKNTAYLQMNSLRAEDTAVYYCSRWGGDGFYAMDYWGQGTLVTVSS";
-    const VL: &str = "DIQMTQSPSSLSASVGDRVTITCRASQDVNTAVAWYQQKPGKAPKLLIYSASFLYSGVPSRFSGSRSGTDFTLTISSLQPEDFATYYCQQHYTTPPTFGQGTKVEIK";
-    const CH1: &str = "ASTKGPSVFPLAPSSKSTSGGTAALGCLVKDYFPEPVTVSWNSGALTSGVHTFPAVLQSSGLYSLSSVVTVPSSSLGTQTYICNVNHKPSNTKVDKKVEP";
-    const CL: &str = "RTVAAPSVFIFPPSDEQLKSGTASVVCLLNNFYPREAKVQWKVDNALQSGNSQESVTEQDSKDSTYSLSSTLTLSKADYEKHKVYACEVTHQGLSSPVTKSFNRGEC";
-    const LINKER: &str = "GGGGSGGGGSGGGGSGGGGSGGGGSGGGGSGGGGS";
-
-    fn parts(chain: &str) -> Vec<(crate::sequence::DomainKind, &str)> {
-        find_antibody_domains(chain).into_iter().map(|d| (d.kind, &chain[d.range])).collect()
-    }
-
-    #[test]
-    fn each_scheme_has_its_published_loops() {
-        for (chain, scheme, loops) in [
-            (VH, Scheme::Imgt, ["GFNIKDTY", "IYPTNGYT", "SRWGGDGFYAMDY"]),
-            (VH, Scheme::Kabat, ["DTYIH", "RIYPTNGYTRYADSVKG", "WGGDGFYAMDY"]),
-            (VH, Scheme::Chothia, ["GFNIKDT", "YPTNGY", "WGGDGFYAMDY"]),
-            (VH, Scheme::Aho, ["AASGFNIKDTYIH", "RIYPTNGYTRYADSVKG", "SRWGGDGFYAMDY"]),
-            (VL, Scheme::Imgt, ["QDVNTA", "SAS", "QQHYTTPPT"]),
-            (VL, Scheme::Kabat, ["RASQDVNTAVA", "SASFLYS", "QQHYTTPPT"]),
-            (VL, Scheme::Aho, ["RASQDVNTAVA", "YSASFLYSGVPS", "QQHYTTPPT"]),
-        ] {
-            assert_eq!(
-                find_domains(chain)[0].cdrs_in(scheme).map(|cdr| &chain[cdr]),
-                loops,
-                "{scheme}"
-            );
-        }
-    }
-
-    #[test]
-    fn constructs_give_their_domains_and_no_others() {
-        assert_eq!(
-            parts(&format!("MHHHHHHENLYFQG{VH}{LINKER}{VL}AAAHHHHHH")),
-            [(Heavy, VH), (Light, VL)]
-        );
-        assert_eq!(parts(&format!("{VL}GGGGS{VH}{CH1}")), [(Light, VL), (Heavy, VH)]);
-        assert_eq!(parts(&format!("{CL}{VH}{LINKER}{VH}{CH1}")), [(Heavy, VH), (Heavy, VH)]);
-        for other in [CH1, CL, LINKER, ""] {
-            assert_eq!(parts(other), []);
-        }
-    }
-
-    #[test]
-    fn long_loops_reach_the_j_motif() {
-        for cdr3 in [
-            "AKDVGDYKSDEWGTEYYDISISYPIQDPRAMVGAFDL", // 4ocr
-            "LTGSKHRLSDYFLYNEYGPNYEEWGDYLATLDV",     // 9d3d
-            "TTVHQETRKTCSDGYIAVDSCGRGQSDGCVNDCNSCYYGWRNCRRQPAIHSYEFHVDA", // 4k3e
-        ] {
-            let domain = VH.replace("SRWGGDGFYAMDY", cdr3);
-            let chain = format!("{domain}{CH1}");
-            assert_eq!(parts(&chain), [(Heavy, &domain[..])]);
-            let found = &find_domains(&chain)[0];
-            assert_eq!(&chain[found.cdrs[2].clone()], cdr3);
-            assert_eq!(&chain[found.cdrs_in(Scheme::Kabat)[2].clone()], &cdr3[2..]);
-        }
-    }
-
-    #[test]
-    fn a_known_antibody_needs_no_confidence() {
-        let chain = format!(
-            "EVQLVESGPVMRKPGSSMKISCATSGYNFRDFSIHWVRFNRRYGFEWIGWIKPMWGAVNYARQLQGRVSMSRLFSQDLYYPDRGTAYLEFSGLTSADTADYFCVRRGSSCPHCGDFHFEHWGQGTAVVVSA{CH1}"
-        ); // 4jb9
-        assert_eq!(find_domains(&chain), []);
-        assert_eq!(parts(&chain), [(Heavy, &chain[..131])]);
-    }
-
-    #[test]
-    fn ranges_nest_and_never_overlap_on_any_input() {
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        for _ in 0..300 {
-            let mut chain = Vec::new();
-            for _ in 0..rng.random_range(0..6) {
-                let piece = [VH, VL, CH1, LINKER, "é-*xx"].choose(&mut rng).unwrap().as_bytes();
-                let mut cut = || rng.random_range(0..=piece.len() / 2) * rng.random_range(0..2);
-                chain.extend(&piece[cut()..piece.len() - cut()]);
-            }
-            let mut end = 0;
-            for domain in find_antibody_domains(&chain) {
-                for scheme in [Scheme::Imgt, Scheme::Kabat, Scheme::Chothia, Scheme::Aho] {
-                    let inner =
-                        domain.cdrs_in(scheme).into_iter().flat_map(|cdr| [cdr.start, cdr.end]);
-                    let limits = [end, domain.range.start].into_iter().chain(inner);
-                    assert!(
-                        limits.chain([domain.range.end, chain.len()]).is_sorted(),
-                        "{domain:?}"
-                    );
-                }
-                end = domain.range.end;
-            }
-        }
     }
 }

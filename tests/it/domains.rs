@@ -27,7 +27,7 @@ fn domains_and_heavy_cdrs_agree_with_anarci() {
             assert!(chain.len() - domain.range.len() <= 2, "{chain}: {domain:?}");
             let loops = domain.cdrs.clone().map(|cdr| &chain[cdr]).concat();
             if kind == DomainKind::Heavy && loops != field("hLoopSeqs") {
-                other_loops.push((field("currPDB"), loops, field("hLoopSeqs")));
+                other_loops.push(field("currPDB"));
             }
         }
         for antigen in target["aSeq"].as_array().unwrap() {
@@ -35,5 +35,7 @@ fn domains_and_heavy_cdrs_agree_with_anarci() {
         }
     }
     assert!(targets.len() > 100);
-    assert_eq!(other_loops, []);
+    // The published loops of the first two are shifted: they hold the conserved cysteine 104.
+    // 8gsf lacks a residue before CDR-H1, and the two tools put the gap on different sides of its limit.
+    assert_eq!(other_loops, ["8sic", "8tnt", "8gsf"]);
 }

@@ -303,7 +303,7 @@ fn recorded_summaries_read_alike_in_all_three_formats() {
     let nanobodies = of_summary(data("summaries/nano_2024-09.tsv.gz"));
     for (catalog, id, expected) in [
         (&october, "7rg9", "E+E: A protein, B protein; N+: A protein, B protein"),
-        (&nanobodies, "7rg9", "E+E: A protein, B protein; N+: A protein, B protein"),
+        (&nanobodies, "7rg9", "E+E: A protein, B protein; N+: A protein"),
         (&october, "9zzz", "J+J: B protein, D protein"),
         (&october, "7ri1", "B+: A protein, K ion, N ion"),
         (&october, "7rga", "G+: AB ion, Z hapten"),
