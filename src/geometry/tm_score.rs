@@ -13,8 +13,8 @@ use glam::DVec3;
 use super::{Moments, Point, Transform};
 
 pub(super) const LANES: usize = 8;
-/// How many fits go on in each round of the search, and for how many steps.
-const ROUNDS: [(usize, usize); 3] = [(usize::MAX, 2), (16, 5), (4, 200)];
+/// The steps of each round of the search, and how many fits go on from it.
+const ROUNDS: [(usize, usize); 3] = [(2, 16), (5, 4), (200, 1)];
 /// A climb ends when a step gains less than this for each pair.
 const CONVERGED: f32 = 1e-6;
 
@@ -49,21 +49,32 @@ pub(super) struct Pose {
     pub(super) sum: f32,
 }
 
-pub(super) fn best_pose(pairs: &[(Point, Point)], scale: f32) -> Option<Pose> {
+fn best_pose(pairs: &[(Point, Point)], scale: f32) -> Option<Pose> {
     let packed = Pairs::new(pairs.iter().copied());
     let mut poses: Vec<Pose> =
         fragment_fits(pairs).map(|motion| Pose { motion, sum: 0.0 }).collect();
-    for (kept, steps) in ROUNDS {
-        poses.truncate(kept);
+    for (steps, kept) in ROUNDS {
         poses.iter_mut().for_each(|pose| *pose = packed.climb(pose.motion, scale, steps));
-        poses.sort_by(|a, b| b.sum.total_cmp(&a.sum));
-        // Fits on one summit would crowd out a slower climb to a higher one.
-        poses.dedup_by(|lower, higher| {
-            higher.sum - lower.sum < 1e-3 * higher.sum
-                && lower.motion.matrix3.abs_diff_eq(higher.motion.matrix3, 0.03)
-        });
+        keep_distinct(&mut poses, kept);
     }
     poses.first().copied()
+}
+
+/// Keeps the best `count`, best first. Poses on one summit count once, or they would crowd out a
+/// slower climb to a higher one.
+pub(super) fn keep_distinct(poses: &mut Vec<Pose>, count: usize) {
+    poses.sort_by(|a, b| b.sum.total_cmp(&a.sum));
+    let mut kept: Vec<Pose> = Vec::with_capacity(count);
+    for pose in poses.drain(..) {
+        let is_repeat = |higher: &Pose| {
+            higher.sum - pose.sum < 5e-3 * higher.sum
+                && higher.motion.matrix3.abs_diff_eq(pose.motion.matrix3, 0.03)
+        };
+        if kept.len() < count && !kept.iter().any(is_repeat) {
+            kept.push(pose);
+        }
+    }
+    *poses = kept;
 }
 
 /// Fits of the whole, its halves, their halves and so on. Few pairs get every short fragment.
