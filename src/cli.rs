@@ -8,10 +8,14 @@ macro_rules! say {
     }};
 }
 
+mod audit;
+mod build;
 mod compare;
 mod completions;
 mod context;
 mod display;
+mod plan;
+mod protocol;
 mod rank;
 mod report;
 mod score;
@@ -20,6 +24,7 @@ mod sources;
 mod status;
 mod sync;
 mod terminal;
+mod why;
 
 use std::{io, process::ExitCode};
 
@@ -57,6 +62,10 @@ macro_rules! commands {
 commands! {
     Report(report),
     Sync(sync),
+    Build(build),
+    Why(why),
+    Audit(audit),
+    Protocol(protocol),
     Score(score),
     Compare(compare),
     Rank(rank),

@@ -1,11 +1,30 @@
 //! A benchmark on disk: its targets, their inputs and references, and the account of how they were
 //! chosen.
+//!
+//! ```
+//! use abag::{base::{Silent, parse_cutoff}, catalog::Catalog, curate::Plan, release::{Recipe, Release}};
+//! # let folder = tempfile::tempdir()?;
+//! # let files = abag::synthetic::Source::default().write(&folder.path().join("source"))?;
+//! # let (path, out) = (folder.path().join("catalog.sqlite"), folder.path().join("bench"));
+//! # let (summary, structures, sequences) = (Some(files.summary), Some(files.structures), Some(files.sequences));
+//! # abag::catalog::SyncFrom { summary, structures, sequences, ..Default::default() }.run(&path, &Silent)?;
+//! let recipe = Recipe::new(Plan::new(parse_cutoff("alphafold3")?));
+//! let release = Release::build(&Catalog::open(path)?, &recipe, out, &Silent)?;
+//! for target in release.targets() {
+//!     assert_eq!(release.reference(target)?.chains.len(), target.records.len());
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod build;
+mod card;
 mod error;
 mod manifest;
 mod open;
+mod page;
 
 pub use crate::curate::{Kind, Record, Role};
+pub use build::Recipe;
 pub use error::ReleaseError;
 pub use manifest::{FORMAT, Manifest, Target};
 pub use open::Release;

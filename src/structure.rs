@@ -3,6 +3,7 @@
 //! [`Structure::read`] takes PDB and mmCIF, plain, gzip or zstd, and tells them apart by content.
 //! It keeps every atom; [`Structure::clean`] leaves the heavy atoms of the main conformer.
 
+mod assembly;
 mod builder;
 mod complex;
 mod contacts;
@@ -19,6 +20,7 @@ mod read;
 mod residue_code;
 mod surface;
 
+pub use assembly::ChainCopy;
 pub use complex::{Complex, ComplexError, Region, Selection};
 pub(crate) use complex::{MAX_COMPLEX_CHAINS, Part, Side};
 pub(crate) use contacts::{CONTACT_DISTANCE, contacts};

@@ -3,7 +3,12 @@
 use std::path::PathBuf;
 
 use super::FORMAT;
-use crate::{base::file::FileError, structure::ReadError};
+use crate::{
+    base::{file::FileError, table::TableError},
+    curate::CurateError,
+    plot::PlotError,
+    structure::ReadError,
+};
 
 /// Why a release cannot be opened or written.
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +20,21 @@ pub enum ReleaseError {
     /// One of its references.
     #[error(transparent)]
     Reference(#[from] ReadError),
+    /// One of its tables.
+    #[error(transparent)]
+    Table(#[from] TableError),
+    /// Its targets cannot be chosen.
+    #[error(transparent)]
+    Curate(#[from] CurateError),
+    /// Its page or its data card cannot be made.
+    #[error(transparent)]
+    Page(#[from] PlotError),
+    /// A name or a version would not be safe in a path or an address.
+    #[error(
+        "{0:?} cannot be a release's name or version; use up to 64 letters, digits, dots, hyphens \
+         and underscores, starting with a letter or a digit"
+    )]
+    Label(String),
     /// The folder has no manifest.
     #[error("{} is not a release: it has no manifest.json; make one with `abag build`", .0.display())]
     NotARelease(PathBuf),

@@ -7,7 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Record, Role};
-use crate::base::{Date, PdbId, file::sha256};
+use crate::{
+    base::{Date, PdbId, file::sha256},
+    catalog::Source,
+    curate::{Funnel, Gaps, Protocol},
+};
 
 /// The version of the release format that this library writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
@@ -23,8 +27,22 @@ pub struct Manifest {
     pub version: String,
     /// The last release date that counts as seen.
     pub cutoff: Date,
+    /// The last release date of a candidate, if the window was closed.
+    pub until: Option<Date>,
+    /// The rules, with every key resolved.
+    pub protocol: Protocol,
+    /// The name of the list that was frozen. The protocol then audited it, and chose nothing.
+    pub list: Option<String>,
+    /// The release whose targets went first in clustering, as `name@version`.
+    pub kept_from: Option<String>,
+    /// What the catalogue was filled from.
+    pub sources: Vec<Source>,
     /// Whether the catalogue had all the data that a sync could supply.
     pub complete: bool,
+    /// The size of the prior set, and what the catalogue lacked.
+    pub gaps: Gaps,
+    /// How many candidates each rule removed.
+    pub funnel: Funnel,
     /// The SHA-256 of one line `id hash` for each target, in order of id.
     pub content_hash: String,
     /// The targets, in order of id.

@@ -7,10 +7,13 @@ use serde::Deserialize;
 use super::{FORMAT, Manifest, ReleaseError, Role, Target, manifest::content_hash};
 use crate::{
     base::file,
+    curate::{Decision, read_ledger},
     structure::{ReadError, Structure},
 };
 
 pub(super) const MANIFEST: &str = "manifest.json";
+pub(super) const LEDGER: &str = "ledger.csv";
+pub(super) const AUDIT: &str = "audit.csv";
 
 /// A release's folder, with its manifest read and found consistent.
 #[derive(Debug, Clone)]
@@ -63,6 +66,17 @@ impl Release {
     pub fn target(&self, id: &str) -> Option<&Target> {
         let targets = self.targets();
         targets.binary_search_by(|target| target.id.as_str().cmp(id)).ok().map(|i| &targets[i])
+    }
+
+    /// What became of every candidate, by entry.
+    pub fn ledger(&self) -> Result<Vec<Decision>, ReleaseError> {
+        Ok(read_ledger(&self.dir.join(LEDGER))?)
+    }
+
+    /// For a frozen list, the rules that its targets fail; otherwise nothing.
+    pub fn audit(&self) -> Result<Vec<Decision>, ReleaseError> {
+        let rows = self.manifest.list.as_ref().map(|_| read_ledger(&self.dir.join(AUDIT)));
+        Ok(rows.transpose()?.unwrap_or_default())
     }
 
     /// A target's coordinates, checked against its hash: one chain for each record, in that order,

@@ -13,10 +13,6 @@ pub use index::{Hit, Index};
 
 use alphabet::encode;
 
-/// The Karlin-Altschul parameters of BLOSUM62 with our gap costs.
-const LAMBDA: f64 = 0.243;
-const K: f64 = 0.024;
-
 /// The best alignment of two sequences.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Alignment {
@@ -82,16 +78,10 @@ pub fn longest_common_subsequence(a: &str, b: &str) -> usize {
     let (mut table, mut length) = (subsequence::Table::default(), 0);
     let (a, b) = (encode(a), encode(b));
     table.push(0, &b);
-    for block in table.blocks_from_nearest(a.len()) {
+    for block in table.blocks_from_nearest(a.len(), 1) {
         block.reaching(&a, Measure::Subsequence, 0.0, |_, found| length = found);
     }
     length
-}
-
-/// How many local alignments as good as the best of this pair chance alone would give.
-pub(crate) fn local_evalue(a: &str, b: &str) -> f64 {
-    let score = kernel::local_scores(&encode(a), &[&encode(b)])[0];
-    K * a.len() as f64 * b.len() as f64 * (-LAMBDA * score as f64).exp()
 }
 
 #[cfg(test)]

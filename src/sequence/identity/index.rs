@@ -17,6 +17,10 @@ use super::{
 /// Unrelated proteins score less than this, so a pair that does not is worth aligning at once.
 const RELATED_SCORE: i64 = 100;
 
+/// The Karlin-Altschul parameters of BLOSUM62 with our gap costs.
+const LAMBDA: f64 = 0.243;
+const K: f64 = 0.024;
+
 /// A sequence that a search found.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Hit {
@@ -64,6 +68,11 @@ impl Index {
         })
     }
 
+    /// The id of exactly this sequence.
+    pub fn id(&self, sequence: &str) -> Option<usize> {
+        self.ids.get(&encode(sequence)[..]).copied()
+    }
+
     /// The most similar sequence, the first inserted among equals. An empty one matches nothing.
     pub fn nearest(&self, query: &str, measure: Measure) -> Option<Hit> {
         self.nearest_from(query, measure, 0.0).first().copied()
@@ -71,12 +80,41 @@ impl Index {
 
     /// The sequences that tie for the most similar, if they reach `floor`, in order of id.
     pub fn nearest_from(&self, query: &str, measure: Measure, floor: f64) -> Vec<Hit> {
-        Search::new(self, query, measure, floor, true).run()
+        Search::new(self, query, measure, floor, true).run(usize::MAX)
     }
 
     /// Every sequence that reaches `floor`, in order of id.
     pub fn all_from(&self, query: &str, measure: Measure, floor: f64) -> Vec<Hit> {
-        Search::new(self, query, measure, floor, false).run()
+        self.all_before(usize::MAX, query, measure, floor)
+    }
+
+    /// As [`Index::all_from`], among the ids under `end`.
+    pub(crate) fn all_before(
+        &self,
+        end: usize,
+        query: &str,
+        measure: Measure,
+        floor: f64,
+    ) -> Vec<Hit> {
+        Search::new(self, query, measure, floor, false).run(end)
+    }
+
+    /// The sequences with an id under `end` whose best local alignment with the query would arise
+    /// by chance at most `evalue` times. Their identity is over the shorter length.
+    pub(crate) fn related_before(&self, end: usize, query: &str, evalue: f64) -> Vec<Hit> {
+        let mut search = Search::new(self, query, Measure::OverShorter, 0.0, false);
+        let mut all: Vec<Bounded> =
+            self.sequences.iter().map(|codes| codes.len()).enumerate().take(end).collect();
+        all.sort_unstable_by_key(|&(_, length)| length);
+        for batch in all.chunks(BATCH) {
+            let scores = kernel::local_scores(&search.query, &search.sequences(batch));
+            let significant = batch.iter().zip(scores).filter(|&(&(_, length), score)| {
+                score > 0
+                    && K * (query.len() * length) as f64 * (-LAMBDA * score as f64).exp() <= evalue
+            });
+            search.to_align.extend(significant.map(|(&bounded, _)| bounded));
+        }
+        search.finish()
     }
 }
 
@@ -100,20 +138,24 @@ impl<'a> Search<'a> {
         Self { index, query, measure, floor, best_only, to_align, hits }
     }
 
-    fn run(mut self) -> Vec<Hit> {
+    fn run(mut self, end: usize) -> Vec<Hit> {
         if self.query.is_empty() {
             return Vec::new();
         }
         let mut waiting = Vec::new();
-        for block in self.index.table.blocks_from_nearest(self.query.len()) {
+        for block in self.index.table.blocks_from_nearest(self.query.len(), end) {
             block.reaching(&self.query, self.measure, self.floor, |id, most| {
-                waiting.push((id, most))
+                waiting.extend((id < end).then_some((id, most)))
             });
             while waiting.len() >= BATCH {
                 self.screen(waiting.drain(..BATCH).collect());
             }
         }
         self.screen(waiting);
+        self.finish()
+    }
+
+    fn finish(mut self) -> Vec<Hit> {
         self.align();
         self.hits.sort_unstable_by_key(|hit| hit.id);
         self.hits

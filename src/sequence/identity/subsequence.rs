@@ -47,14 +47,15 @@ impl Table {
         block.ids.push(id);
     }
 
-    /// Those of about this length come first, since the best match is usually among them.
-    pub fn blocks_from_nearest(&self, length: usize) -> impl Iterator<Item = &Block> {
+    /// The blocks that have an id under `end`. Those of about this length come first, since the
+    /// best match is usually among them.
+    pub fn blocks_from_nearest(&self, length: usize, end: usize) -> impl Iterator<Item = &Block> {
         let own = length.div_ceil(WORD);
         let order = self.0.iter().sorted_by_key(|&(&words, _)| match words.abs_diff(own) {
             near @ ..=1 => near,
             _ => words + 1,
         });
-        order.flat_map(|(_, blocks)| blocks)
+        order.flat_map(move |(_, blocks)| blocks.iter().take_while(move |block| block.ids[0] < end))
     }
 }
 

@@ -1,0 +1,274 @@
+//! From a catalogue to the targets of a release.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use tracing::warn;
+
+use super::{
+    Alternative, Audit, CurateError, Decision, Gaps, Nearest, Plan, Rule, TargetList, analysis,
+    cluster::Ranking,
+    complex::{Complex, Solved},
+    judge::{self, Case, Judge},
+    ledger::Failure,
+    percent,
+    pool::Member,
+    protocol::NonstandardRules,
+    rules::{self, Verdict},
+    subject::{CopyId, Subject},
+};
+use crate::{
+    base::{Date, Progress},
+    catalog::{Catalog, Chain, Entry},
+};
+
+/// A target, short of its coordinates.
+#[derive(Debug)]
+pub(crate) struct Chosen<'a> {
+    pub id: String,
+    pub released: Date,
+    /// For each region and for the antigen.
+    pub nearest: Vec<Nearest>,
+    pub(super) member: Member<'a>,
+    pub(super) complex: Complex<'a>,
+    pub(super) antigen_cluster: String,
+}
+
+/// All that a release says.
+#[derive(Debug)]
+pub(crate) struct Selection<'a> {
+    /// In order of id.
+    pub targets: Vec<Chosen<'a>>,
+    pub ledger: Vec<Decision>,
+    pub alternatives: Vec<Alternative>,
+    pub gaps: Gaps,
+    /// For a frozen list.
+    pub audit: Option<Audit>,
+}
+
+impl Plan {
+    pub(super) fn candidates<'a>(&self, catalog: &'a Catalog) -> Vec<Subject<'a>> {
+        let entries = catalog
+            .entries()
+            .iter()
+            .filter(|entry| entry.date().is_some_and(|date| self.covers(date)));
+        entries
+            .flat_map(|entry| entry.instances.iter().map(|instance| Subject::new(entry, instance)))
+            .collect()
+    }
+}
+
+impl<'a> Selection<'a> {
+    /// Applies the protocol to every SAbDab instance in the plan's window.
+    pub fn curated(
+        catalog: &'a Catalog,
+        plan: &'a Plan,
+        progress: &dyn Progress,
+    ) -> Result<Self, CurateError> {
+        let judge = Judge::new(catalog, plan, false)?;
+        let mut cases = judge.screen(plan.candidates(catalog), progress);
+        judge.examine(&mut cases, progress);
+        let gaps = judge.gaps(&cases)?;
+        let ranking = Ranking::new(&cases, plan, Case::passes_all_but_leakage);
+        let mut verdicts = cases.iter().map(|case| case.failures.first().cloned()).collect_vec();
+        for (place, failure) in ranking.redundant(plan, |case| case.failures.is_empty(), progress) {
+            verdicts[place] = Some(failure);
+        }
+        let alternatives = analysis::alternatives(&judge, &cases, &ranking, progress);
+        let targets = choose(&judge, &ranking, &verdicts, progress);
+        let ledger = ledger(&cases, &verdicts, &targets, "it passes every rule");
+        let lost = plan
+            .keep
+            .iter()
+            .filter(|&id| targets.binary_search_by(|target| target.id.cmp(id)).is_err())
+            .collect_vec();
+        if !lost.is_empty() {
+            warn!(
+                "{} of the {} targets to keep no longer qualify: {}",
+                lost.len(),
+                plan.keep.len(),
+                lost.iter().take(20).join(" ")
+            );
+        }
+        Ok(Self { targets, ledger, alternatives, gaps, audit: None })
+    }
+
+    /// Takes a list as it is, and audits it.
+    pub fn frozen(
+        catalog: &'a Catalog,
+        list: &TargetList,
+        plan: &'a Plan,
+        progress: &dyn Progress,
+    ) -> Result<Self, CurateError> {
+        let judge = Judge::new(catalog, plan, true)?;
+        let mut cases = judge.screen(list.subjects(catalog), progress);
+        judge.examine(&mut cases, progress);
+        let audit = Audit::of(&judge, &cases, progress)?;
+        let ranking = Ranking::new(&cases, plan, Case::passes_all_but_leakage);
+        let alternatives = analysis::alternatives(&judge, &cases, &ranking, progress);
+
+        let min_length = plan.protocol.antigen.min_length;
+        let mut verdicts: Vec<_> =
+            cases.par_iter_mut().map(|case| freeze(case, min_length).err()).collect();
+        let buildable = (0..cases.len()).filter(|&place| verdicts[place].is_none());
+        for places in
+            buildable.into_group_map_by(|&place| cases[place].subject.target_id()).into_values()
+        {
+            for &place in &places[1..] {
+                let detail = "an earlier row has the same heavy chain, and so the same target id";
+                verdicts[place] = Some(
+                    Failure::new(Rule::Redundant, detail).near(cases[place].subject.target_id()),
+                );
+            }
+        }
+        let unbuilt = cases.iter().zip(&verdicts).filter_map(|(case, verdict)| {
+            Some(case.subject.excluded(verdict.as_ref()?).to_string())
+        });
+        let unbuilt = unbuilt.collect_vec();
+        if !unbuilt.is_empty() && !plan.allow_incomplete {
+            return Err(CurateError::Unbuildable(unbuilt));
+        }
+        unbuilt.iter().for_each(|reason| warn!("left out: {reason}"));
+        let targets = choose(&judge, &Ranking::new(&cases, plan, |_| true), &verdicts, progress);
+        let ledger = ledger(&cases, &verdicts, &targets, "it is listed, and no rule was applied");
+        let gaps = Gaps { unbuilt_targets: unbuilt.len(), ..audit.gaps.clone() };
+        Ok(Self { targets, ledger, alternatives, gaps, audit: Some(audit) })
+    }
+}
+
+/// Gives a case the chains that its list names, untrimmed, whatever the rules say of them.
+fn freeze(case: &mut Case, min_length: usize) -> Verdict {
+    let Some(Member { entry, .. }) = case.member else {
+        let reasons = case.failures.iter().find_or_first(|failure| failure.rule == Rule::Antibody);
+        return Err(reasons.cloned().unwrap_or(Failure::new(Rule::Antibody, "it has no antibody")));
+    };
+    let solved = judge::read(entry)?;
+    entry
+        .date()
+        .ok_or_else(|| Failure::lacks(Rule::Date, entry.lack, "the entry's release date"))?;
+    let mut subject = case.subject.clone();
+    let listed = frozen_antigen(entry, &mut subject)?;
+    let antibody = rules::antibody::find(entry, &subject)?;
+    let survey = rules::assembly::survey(&solved, &subject, &antibody, &listed).ok();
+    let unchecked = NonstandardRules { check: false, allowed: Vec::new() };
+    let complex = judge::as_given(
+        &solved,
+        &antibody,
+        &listed,
+        &subject.antigens,
+        survey.as_ref(),
+        &unchecked,
+    );
+    check_whole(&solved, &complex, &subject.antigens)?;
+    let antigens = complex.antigens().map(|piece| (&*piece.site.chain.id, piece.sequence()));
+    let antigens = antigens.filter(|(_, sequence)| sequence.len() >= min_length).collect();
+    (case.member, case.complex) = (Some(Member { entry, antibody, antigens }), Some(complex));
+    Ok(())
+}
+
+/// SAbDab gives the label id of a chain whose author id is too long for the PDB format.
+fn frozen_antigen<'a>(entry: &'a Entry, subject: &mut Subject) -> Verdict<Vec<&'a Chain>> {
+    for copy in subject.antigens.iter_mut().filter(|copy| entry.chain(&copy.chain).is_none()) {
+        let labelled = entry.chains.iter().find(|chain| chain.label.as_ref() == Some(&copy.chain));
+        if let Some(chain) = labelled.filter(|chain| chain.domains.is_empty()) {
+            copy.chain = chain.id.clone();
+        }
+    }
+    let listed: Option<Vec<&Chain>> =
+        subject.antigens.iter().map(|copy| entry.chain(&copy.chain)).collect();
+    match listed {
+        Some(listed) if !listed.is_empty() => Ok(listed),
+        _ => rules::antigen::find(entry, subject),
+    }
+}
+
+fn check_whole(solved: &Solved, complex: &Complex, given: &[CopyId]) -> Verdict {
+    if let Some(id) =
+        given.iter().find(|&id| complex.antigens().all(|piece| piece.site.id() != *id))
+    {
+        return Err(Failure::new(
+            Rule::Assembly,
+            format!("{} has no chain copy {id}", solved.entry.id),
+        ));
+    }
+    match complex.pieces.iter().find(|piece| piece.coverage.resolved == 0) {
+        Some(piece) => Err(Failure::new(
+            Rule::Missing,
+            format!("chain {} has no coordinates", piece.site.chain.id),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn choose<'a>(
+    judge: &Judge,
+    ranking: &Ranking<'_, 'a>,
+    verdicts: &[Option<Failure>],
+    progress: &dyn Progress,
+) -> Vec<Chosen<'a>> {
+    let kept =
+        ranking.cases.iter().positions(|&(place, _)| verdicts[place].is_none()).collect_vec();
+    let clusters = ranking.antigen_clusters(&kept);
+    progress.stage("Finding the nearest prior entries", kept.len() as u64);
+    let targets = kept.into_par_iter().zip(clusters).filter_map(|(rank, antigen_cluster)| {
+        let (case, member) = (ranking.cases[rank].1, ranking.pool.members[rank].clone());
+        let (id, released) = (case.subject.target_id(), member.entry.date()?);
+        let nearest = analysis::nearest(&id, &member, &judge.prior);
+        progress.advance(1);
+        Some(Chosen {
+            id,
+            released,
+            nearest,
+            member,
+            complex: case.complex.clone()?,
+            antigen_cluster,
+        })
+    });
+    let mut targets: Vec<Chosen> = targets.collect();
+    targets.sort_by(|a, b| a.id.cmp(&b.id));
+    targets
+}
+
+fn ledger(
+    cases: &[Case],
+    verdicts: &[Option<Failure>],
+    targets: &[Chosen],
+    why_kept: &str,
+) -> Vec<Decision> {
+    let decide = |(Case { subject, .. }, verdict): (&Case, &Option<Failure>)| match verdict {
+        Some(failure) => subject.excluded(failure),
+        None => {
+            let target =
+                targets.binary_search_by_key(&subject.target_id().as_str(), |target| &target.id);
+            subject.kept(format!(
+                "{why_kept}{}",
+                target.map(|place| targets[place].remarks()).unwrap_or_default()
+            ))
+        }
+    };
+    cases.iter().zip(verdicts).map(decide).collect()
+}
+
+impl Chosen<'_> {
+    pub(super) fn nearest_in(&self, region: &str) -> Option<&Nearest> {
+        self.nearest.iter().find(|nearest| nearest.region == region)
+    }
+
+    fn remarks(&self) -> String {
+        let nearest = ["heavy-cdrs", "all-cdrs", "antigen"].into_iter().filter_map(|region| {
+            let Nearest { identity, nearest, .. } = self.nearest_in(region)?;
+            Some(format!("{region} {} ({})", percent((*identity)?), nearest.as_ref()?))
+        });
+        let mut remarks = String::new();
+        if self.complex.repaired {
+            let antigen = self.complex.antigens().map(|piece| piece.site.id()).join("|");
+            remarks += &format!(
+                "; its antigen in the assembly is {antigen} (contacts: {})",
+                self.complex.tally
+            );
+        }
+        match nearest.collect_vec() {
+            none if none.is_empty() => remarks,
+            nearest => format!("{remarks}; nearest in the prior set: {}", nearest.join(", ")),
+        }
+    }
+}
