@@ -73,8 +73,13 @@ impl Axis {
 
     /// A logarithmic axis for counts from 1 to `most`.
     pub(crate) fn counts(title: &str, most: usize) -> Self {
+        let steps: &[f64] = match most {
+            ..=5 => &[1.0, 2.0, 3.0, 4.0, 5.0],
+            6..100 => &[1.0, 2.0, 5.0],
+            100..1000 => &[1.0, 3.0],
+            _ => &[1.0],
+        };
         let most = most.max(2) as f64;
-        let steps: &[f64] = if most > 500.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
         let places = (0..12).flat_map(|power| steps.iter().map(move |x| x * 10f64.powi(power)));
         let ticks = places.take_while(|&x| x <= most).map(|x| (x, x.to_string())).collect();
         let room = most.powf(0.03);

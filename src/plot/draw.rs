@@ -49,6 +49,11 @@ pub(super) fn text_width(text: &str) -> f64 {
     text.chars().map(em).sum::<f64>() * TEXT_SIZE
 }
 
+/// Text shortened to about this many pixels.
+fn fit(text: &str, width: f64) -> String {
+    shorten(text, (text.chars().count() as f64 * width / text_width(text)) as usize)
+}
+
 fn font(size: f64, style: FontStyle) -> TextStyle<'static> {
     (FONT, size * UNITS_PER_PIXEL * FONT_SHRINK, style).into_font().color(&INK)
 }
@@ -67,6 +72,7 @@ pub(super) fn document(
     Ok(format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}\" height=\"{height:.0}\" \
          viewBox=\"0 0 {0} {1}\" stroke-linejoin=\"round\">\
+         <style>rect{{shape-rendering:crispEdges}}</style>\
          <rect width=\"{0}\" height=\"{1}\" fill=\"#FFF\"/>{under}{body}\n",
         size.0, size.1
     ))
@@ -105,7 +111,7 @@ impl Panel {
             left: (widest(&self.y.ticks) + 12.0 + room(&self.y.title)).ceil(),
             right: 16.0,
             top: 8.0 + room(&self.title),
-            bottom: (labels + 18.0 + room(&self.x.title)).ceil(),
+            bottom: (labels + 15.0 + room(&self.x.title)).ceil(),
         }
     }
 
@@ -113,6 +119,7 @@ impl Panel {
     pub(super) fn draw(&self, area: &Area, margins: Margins) -> Result<String, PlotError> {
         let (full_width, full_height) = area.dim_in_pixel();
         let width = f64::from(full_width) / UNITS_PER_PIXEL - margins.left - margins.right;
+        let height = f64::from(full_height) / UNITS_PER_PIXEL - margins.top - margins.bottom;
         let crowded = self.is_crowded(width);
         let mut chart = ChartBuilder::on(area)
             .margin_top(units(margins.top))
@@ -127,8 +134,8 @@ impl Panel {
             .axis_style(GREY.stroke_width(units(0.8) as u32))
             .bold_line_style(GRID.stroke_width(units(0.8) as u32))
             .set_all_tick_mark_size(units(3.0))
-            .x_desc(&self.x.title)
-            .y_desc(&self.y.title);
+            .x_desc(fit(&self.x.title, width + margins.right))
+            .y_desc(fit(&self.y.title, height + margins.top));
         if !self.x.grid {
             mesh.disable_x_mesh();
         }
@@ -153,8 +160,7 @@ impl Panel {
                 area.draw_text(label, &style, (place(&(*x, self.y.ends.0)).0, top))?;
             }
         }
-        let fitting = width * self.title.chars().count() as f64 / (text_width(&self.title) * 1.15);
-        let title = shorten(&self.title, fitting as usize);
+        let title = fit(&self.title, width * TEXT_SIZE / TITLE_SIZE);
         let corner = (units(margins.left), units(margins.top - 19.0));
         area.draw_text(&title, &font(TITLE_SIZE, FontStyle::Bold), corner)?;
         self.marks.iter().try_for_each(|(mark, color)| mark.draw(area, *color, place))?;

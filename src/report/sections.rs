@@ -17,7 +17,7 @@ mod targets;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Leaderboard, Options, ReportError, Scores, scores::Method};
+use super::{Leaderboard, Options, ReportError, Scores, Standing, scores::Method};
 use crate::stats::Bootstrap;
 
 pub(super) use section::Section;
@@ -76,6 +76,13 @@ impl<'a> Study<'a> {
                 "The methods have from {least} to {most} models of a target. To compare them on \
                  equal terms, add --budget {least}."
             ));
+        }
+        let is_backwards = |s: &Standing| s.top.mean < s.random.mean - 1e-9;
+        if let Some(ranker) = self.options.rank_by.first()
+            && self.board.standings.iter().all(is_backwards)
+        {
+            let (name, other) = (&ranker.column, if ranker.lower_is_better { "" } else { "-" });
+            cautions.push(format!("{name} picks worse models than chance. If it runs the other way, write --rank-by={other}{name}."));
         }
         if self.methods.len() > MAX_DRAWN {
             cautions.push(format!(

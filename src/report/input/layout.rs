@@ -96,7 +96,11 @@ impl<'a> Layout<'a> {
             .collect();
 
         let own = covariates.iter().filter(|table| !table.is_release).flat_map(Covariates::names);
-        let unasked = own.filter(|&name| !numbers.iter().any(|number| same(number, name)));
+        let has_a_use = |name: &&str| {
+            let mut used = numbers.iter().map(String::as_str).chain(TARGET_LABELS).chain(BASICS);
+            used.any(|used| same(used, name))
+        };
+        let unasked = own.filter(|name| !has_a_use(name));
         let usual = USUAL_GROUPINGS.into_iter().chain(unasked.take(MAX_UNASKED));
         let groupings: Vec<String> = match options.group_by.is_empty() {
             true => usual.map(String::from).collect(),

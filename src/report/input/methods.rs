@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     report::{
-        Classes, Options, Pool, ReportError,
+        Classes, Counts, Options, Pool, ReportError,
         format::{counted, some_of},
         scores::{Method, Model, RANK, RankColumn, Status, Trial},
     },
@@ -137,7 +137,7 @@ fn method(name: String, mut runs: Vec<Run<usize>>, kept: &[usize]) -> Method {
     let trials: Vec<Trial> = kept.iter().map(trial).collect();
     let models = || trials.iter().flat_map(|trial| &trial.models);
     let count = |status| models().filter(|model| model.status == status).count();
-    let counts = crate::report::Counts {
+    let counts = Counts {
         ok: count(Status::Ok),
         failed: count(Status::Failed),
         missing: count(Status::Missing),

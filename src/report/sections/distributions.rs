@@ -41,7 +41,7 @@ struct Strip<'a> {
 }
 
 fn shade(level: usize) -> Color {
-    ramp(0.25 + 0.25 * level as f64)
+    ramp(0.2 + 0.22 * level as f64)
 }
 
 /// The easiest target first.

@@ -1,30 +1,28 @@
 //! Results split on a column: a property of the targets, or of the models.
 
+mod show;
 mod split;
+
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{
-    Section, Study,
-    charts::{dot_in_row, reach, rows_height},
-    drawn,
-    section::Grid,
-};
+use super::{Section, Study, drawn};
 use crate::{
-    plot::{
-        Axis, Figure, Key, Panel, Shape, Stroke,
-        palette::{BLUE, RED},
-    },
     report::{
         ReportError,
-        format::{decimal, interval, p_value, slugs, whole},
+        format::slugs,
         scores::{Method, Model, Property},
-        sheet::{Sheet, row},
+        sheet::Sheet,
     },
-    stats::{Estimate, holm, mean, rank_sum, signed_rank, spearman},
+    stats::{Estimate, mean, rank_sum, signed_rank, spearman},
 };
 
+use show::{figure, numbers, test_table};
 use split::{Split, number};
+
+/// Only this many groups are drawn and tested; the numbers cover all.
+const MAX_SHOWN: usize = 24;
 
 /// Where a column's values are.
 #[derive(Clone, Copy)]
@@ -66,15 +64,13 @@ fn outcome<'a>(study: &Study, method: &'a Method, source: Source, split: &Split)
     let (mut values, mut dockqs) = (Vec::new(), Vec::new());
     for (target, trial) in method.trials.iter().enumerate() {
         let valued = trial.models.iter().filter_map(|m| Some((source.value(target, m)?, m)));
-        let mut members = vec![Vec::new(); groups.len()];
+        let mut members = BTreeMap::<usize, Vec<&Model>>::new();
         let mut last = ("", None);
         for (value, model) in valued.clone() {
             last = if last.0 == value { last } else { (value, split.group_of(value)) };
-            last.1.inspect(|&group| members[group].push(model));
+            last.1.inspect(|&group| members.entry(group).or_default().push(model));
         }
-        for (group, models) in groups.iter_mut().zip(members).filter(|(_, m)| !m.is_empty()) {
-            group.add(study, target, &models);
-        }
+        members.iter().for_each(|(&group, models)| groups[group].add(study, target, models));
         let pairs = match source {
             Source::Targets(_) => {
                 valued.take(1).map(|(value, _)| (value, trial.top())).collect_vec()
@@ -141,7 +137,9 @@ pub(super) fn section(study: &Study) -> Result<Section, ReportError> {
     let mut any = false;
     for (column, slug) in columns.iter().zip(slugs(columns.iter().map(String::as_str))) {
         let (source, split) = match prepare(study, column) {
-            Ok((_, split)) if !is_asked && split.names().len() < 2 => continue,
+            Ok((_, split)) if !is_asked && !(2..=MAX_SHOWN).contains(&split.names().len()) => {
+                continue;
+            }
             Ok(prepared) => prepared,
             Err(_) if !is_asked => continue,
             Err(why) => {
@@ -155,12 +153,15 @@ pub(super) fn section(study: &Study) -> Result<Section, ReportError> {
             Source::Targets(_) => "the targets of each group",
             Source::Models(_) => "the targets, each with only its models of that group",
         };
-        let caption = format!(
+        let shown = &names[..names.len().min(MAX_SHOWN)];
+        let mut caption = format!(
             "Mean DockQ over {which}; their number is in brackets. Bars are 95% intervals."
         );
+        if shown.len() < names.len() {
+            caption += &format!(" These are the first {MAX_SHOWN} of {} groups.", names.len());
+        }
         section.heading(column);
-        let (figure, numbers) =
-            (figure(column, &names, drawn(&all)), numbers(column, &names, &all));
+        let (figure, numbers) = (figure(column, shown, drawn(&all)), numbers(column, &names, &all));
         section.figure(&format!("by_{slug}"), figure, numbers, &caption)?;
         let caption = "Rank-sum tests of top-ranked DockQ, or signed-rank tests where the groups share \
                        their targets. Holm's correction is for each method's pairs.";
@@ -172,79 +173,4 @@ pub(super) fn section(study: &Study) -> Result<Section, ReportError> {
         section.sheet("group_tests", tests);
     }
     Ok(section)
-}
-
-fn numbers(column: &str, names: &[String], all: &[Outcome]) -> Sheet {
-    let mut sheet = Sheet::new(
-        "column,group,method,targets,models,spearman,top_dockq,top_low,top_high,best_dockq,best_low,\
-         best_high,mean_dockq,mean_low,mean_high,success,success_low,success_high",
-    );
-    for Outcome { method, groups, trend } in all {
-        for (name, g) in names.iter().zip(groups) {
-            sheet.push(row![
-                column,
-                name,
-                method.name,
-                g.targets.len(),
-                g.models,
-                trend,
-                g.estimates
-            ]);
-        }
-    }
-    sheet
-}
-
-fn test_table(column: &str, names: &[String], all: &[Outcome], sheet: &mut Sheet) -> Grid {
-    let numbers = ["Top-ranked", "95% interval", "Against", "95% interval", "p", "Corrected p"];
-    let mut grid = Grid::new(&["Method", "Group", "Against"], &numbers);
-    for Outcome { method, groups, .. } in all {
-        let pairs = (0..groups.len()).array_combinations();
-        let tests =
-            pairs.filter_map(|[a, b]| Some(([a, b], groups[a].test(&groups[b])?))).collect_vec();
-        let corrected = holm(&tests.iter().map(|(_, (_, p))| *p).collect_vec());
-        for ((pair, (test, p)), p_holm) in tests.into_iter().zip(corrected) {
-            let ([a, b], tops) = (pair.map(|g| &names[g]), pair.map(|g| groups[g].estimates[0]));
-            sheet.push(row![
-                column,
-                method.name,
-                a,
-                b,
-                tops[0].mean - tops[1].mean,
-                test,
-                p,
-                p_holm
-            ]);
-            let mut row = vec![method.name.clone(), a.clone(), b.clone()];
-            row.extend(tops.into_iter().flat_map(|top| [decimal(top.mean), interval(top)]));
-            grid.rows.push([row, vec![p_value(p), p_value(p_holm)]].concat());
-        }
-    }
-    grid
-}
-
-fn figure(column: &str, names: &[String], all: &[Outcome]) -> Figure {
-    let estimates =
-        all.iter().flat_map(|outcome| &outcome.groups).flat_map(|g| g.estimates.first_chunk());
-    let x =
-        Axis::from_zero("Mean DockQ", estimates.flat_map(|[top, best]| [reach(top)[1], best.mean]));
-    let panel = |Outcome { method, groups, .. }: &Outcome| {
-        let label = |(name, g): (&String, &Group)| format!("{name} ({})", whole(g.targets.len()));
-        let mut panel =
-            Panel::new(&method.name, x.clone(), Axis::rows(names.iter().zip(groups).map(label)));
-        for (row, group) in groups.iter().enumerate() {
-            let Some(&[top, best]) = group.estimates.first_chunk() else { continue };
-            panel.points([(best.mean, row as f64)], Shape::Ring, RED);
-            dot_in_row(&mut panel, row, top, BLUE);
-        }
-        panel
-    };
-    let pick =
-        if all.iter().any(|outcome| outcome.method.is_ranked) { "Top-ranked" } else { "Random" };
-    let width = if all.len() > 2 { 190.0 } else { 320.0 };
-    Figure::new(all.iter().map(panel), (width, rows_height(names.len()))).legend([
-        Key::text(&format!("By {column}:")),
-        Key::line(&format!("{pick} model"), Stroke::Bold, BLUE).marked(Shape::Dot),
-        Key::point("Best model", Shape::Ring, RED),
-    ])
 }

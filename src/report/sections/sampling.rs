@@ -17,7 +17,7 @@ use crate::{
     report::{
         ReportError,
         format::{ABSENT, decimal, interval, whole},
-        scores::{Method, RankColumn},
+        scores::{Method, RankColumn, Trial},
         sheet::{Sheet, row},
     },
     stats::{Draw, Estimate, Ranking, slope},
@@ -102,7 +102,7 @@ fn curves<'a>(
     sizes: &Sizes,
     ranker: Option<&'a RankColumn>,
 ) -> [Curve<'a>; 2] {
-    let rank = |trial: &crate::report::scores::Trial| match ranker {
+    let rank = |trial: &Trial| match ranker {
         Some(ranker) => ranker.rank(&trial.models),
         None => Ranking::by_score(&trial.dockq),
     };
@@ -157,6 +157,7 @@ pub(super) fn section(study: &Study) -> Result<Section, ReportError> {
     }
     let caption = "Mean DockQ over the targets. Bands are 95% intervals.";
     section.figure("sampling_curves", by_method(shown), plotted_numbers(shown), caption)?;
+    section.heading("Gain per doubling");
     let caption = "DockQ gained by each doubling of the number of models: the least-squares slope \
                    against log\u{2082} k.";
     section.table("slopes", slope_table(&all), caption);

@@ -12,9 +12,9 @@ use crate::{
         palette::{BLUE, GREY, RED},
     },
     report::{
-        Leaderboard, ReportError, Standing,
+        Comparison, Leaderboard, ReportError, Standing,
         format::{decimal, interval, p_value, percent, whole},
-        scores::Trial,
+        scores::{Method, Trial},
         sheet::{Sheet, row},
     },
 };
@@ -111,7 +111,7 @@ fn figure(standings: &[Standing]) -> Figure {
     ])
 }
 
-fn comparison_table(pairs: &[crate::report::Comparison]) -> Grid {
+fn comparison_table(pairs: &[Comparison]) -> Grid {
     let numbers = ["Difference", "95% interval", "Better on", "Worse on", "p", "Corrected p"];
     let mut grid = Grid::new(&["Method", "Against"], &numbers);
     for pair in pairs {
@@ -148,13 +148,13 @@ fn head_to_head(study: &Study, section: &mut Section) -> Result<(), ReportError>
     let Some((leader, others)) = drawn(&study.methods).split_first() else { return Ok(()) };
     let mut sheet = Sheet::new("target,first,second,first_top_dockq,second_top_dockq");
     let (leading, mut clouds) = (leader.per_target(Trial::top), Vec::new());
-    let panel = |other: &&crate::report::scores::Method| {
+    let panel = |other: &&Method| {
         let points: Vec<_> = leading.iter().copied().zip(other.per_target(Trial::top)).collect();
         for (target, (first, second)) in study.scores.targets.iter().zip(&points) {
             sheet.push(row![target, leader.name, other.name, first, second]);
         }
         let mut panel =
-            Panel::new(&other.name, unit_axis(&leader.name), unit_axis("Top-ranked DockQ"));
+            Panel::new("Top-ranked DockQ", unit_axis(&leader.name), unit_axis(&other.name));
         clouds.push(Cloud::draw(&mut panel, &points));
         panel.line([(0.0, 0.0), (1.0, 1.0)], Stroke::Dashed, GREY);
         panel

@@ -8,8 +8,8 @@ use crate::{
     report::{
         ReportError,
         format::decimal,
-        scores::{Method, Property, Trial},
-        sheet::{Sheet, row},
+        scores::{Property, Trial},
+        sheet::{Cells, Sheet, row},
     },
     stats::{quantiles, standard_deviation},
 };
@@ -61,7 +61,7 @@ fn numbers(study: &Study, properties: &[&Property]) -> Sheet {
 /// A property's value: a number stays one, though it may start with a minus.
 struct Cell<'a>(&'a Option<String>);
 
-impl crate::report::sheet::Cells for Cell<'_> {
+impl Cells for Cell<'_> {
     fn push_to(&self, row: &mut Vec<String>) {
         match self.0.as_ref().filter(|text| text.parse().is_ok_and(f64::is_finite)) {
             Some(number) => row.push(number.clone()),
@@ -97,7 +97,7 @@ fn table(study: &Study, properties: &[&Property]) -> Grid {
         row.extend(
             properties.iter().map(|p| p.values[index].as_ref().map(short).unwrap_or_default()),
         );
-        row.extend(methods.iter().flat_map(|method: &&Method| results(&method.trials[index])));
+        row.extend(methods.iter().flat_map(|method| results(&method.trials[index])));
         grid.rows.push(row);
     }
     grid

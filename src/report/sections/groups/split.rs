@@ -1,18 +1,23 @@
 //! From a column's values to a few named groups.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use chrono::Datelike;
 use itertools::Itertools;
 
+use crate::base::{DateOrder, parse_date};
+
 /// Numbers with more distinct values than this are cut into ranges.
-const MAX_NUMBERS: usize = 6;
+const MAX_NUMBERS: usize = 8;
 const RANGES: usize = 3;
-const MAX_GROUPS: usize = 24;
+const MAX_GROUPS: usize = 1_000;
 
 #[derive(Debug)]
 pub(super) enum Split {
-    /// In order.
-    Words(Vec<String>),
+    /// Each in lower case and as written, in order.
+    Words(Vec<(String, String)>),
+    /// Of dates, in order.
+    Years(Vec<i32>),
     /// The least and the greatest value of each group, in order.
     Ranges(Vec<(f64, f64)>),
 }
@@ -21,22 +26,33 @@ pub(super) fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|x: &f64| x.is_finite())
 }
 
+/// Whether the day or the month comes first does not change the year.
+fn year(text: &str) -> Option<i32> {
+    let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
+    orders.into_iter().find_map(|order| Some(parse_date(text, Some(order)).ok()?.year()))
+}
+
 impl Split {
     /// The error says why the values make no groups.
     pub fn of<'a>(values: impl Iterator<Item = &'a str> + Clone) -> Result<Self, String> {
         let Some(word) = values.clone().find(|value| number(value).is_none()) else {
             return Self::of_numbers(values.filter_map(number).collect());
         };
-        let mut words = BTreeSet::new();
+        if values.clone().all(|value| year(value).is_some()) {
+            let years: BTreeSet<i32> = values.filter_map(year).collect();
+            return Ok(Self::Years(years.into_iter().collect()));
+        }
+        let mut words = BTreeMap::new();
         for value in values.dedup() {
-            words.insert(value.to_lowercase());
+            let spelling = words.entry(value.to_lowercase()).or_insert(value);
+            *spelling = value.max(spelling);
             if words.len() > MAX_GROUPS {
                 return Err(format!(
                     "it has over {MAX_GROUPS} different values, and {word:?} is not a number"
                 ));
             }
         }
-        Ok(Self::Words(words.into_iter().collect()))
+        Ok(Self::Words(words.into_iter().map(|(key, word)| (key, word.to_owned())).collect()))
     }
 
     /// Each value alone, or else thirds as nearly equal as ties allow.
@@ -62,7 +78,8 @@ impl Split {
 
     pub fn names(&self) -> Vec<String> {
         let ranges = match self {
-            Self::Words(words) => return words.clone(),
+            Self::Words(words) => return words.iter().map(|(_, word)| word.clone()).collect(),
+            Self::Years(years) => return years.iter().map(i32::to_string).collect(),
             Self::Ranges(ranges) => ranges,
         };
         let with_digits = |digits: usize| {
@@ -82,7 +99,11 @@ impl Split {
     /// The group of one of the values that made it.
     pub fn group_of(&self, value: &str) -> Option<usize> {
         match self {
-            Self::Words(words) => words.binary_search(&value.to_lowercase()).ok(),
+            Self::Words(words) => {
+                let value = value.to_lowercase();
+                words.binary_search_by_key(&&value, |(key, _)| key).ok()
+            }
+            Self::Years(years) => years.binary_search(&year(value)?).ok(),
             Self::Ranges(ranges) => {
                 number(value).and_then(|x| ranges.iter().position(|&(_, high)| x <= high))
             }
@@ -102,13 +123,14 @@ mod tests {
     fn many_numbers_are_cut_into_thirds_that_keep_ties_together() {
         assert_eq!(names("10 2 2.0"), ["2", "10"]);
         assert_eq!(names("9 8 7 6 5 4 3 2 0.12345"), ["0.123 to 3", "4 to 6", "7 to 9"]);
-        assert_eq!(names("0 0 0 0 0 0 0 0 0 1 2 3 4 5 6"), ["0", "1 to 3", "4 to 6"]);
-        assert_eq!(names(&format!("1 2 3 4 5 6 {}", ["9"; 20].join(" "))), ["1 to 6", "9"]);
+        assert_eq!(names("0 0 0 0 0 0 0 0 0 1 2 3 4 5 6 7 8"), ["0", "1 to 4", "5 to 8"]);
+        assert_eq!(names(&format!("1 2 3 4 5 6 7 8 {}", ["9"; 20].join(" "))), ["1 to 8", "9"]);
     }
 
     #[test]
-    fn words_group_in_any_letter_case() {
+    fn words_group_in_any_letter_case_and_dates_by_year() {
         let split = Split::of(["paired", "Nanobody", "nanobody"].into_iter()).unwrap();
         assert_eq!((split.names().len(), split.group_of("NANOBODY")), (2, Some(0)));
+        assert_eq!(names("2023-01-05 30/09/2021 2023-12-01"), ["2021", "2023"]);
     }
 }
