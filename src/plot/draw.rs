@@ -108,7 +108,7 @@ impl Panel {
             false => TEXT_SIZE,
         };
         Margins {
-            left: (widest(&self.y.ticks) + 12.0 + room(&self.y.title)).ceil(),
+            left: (widest(&self.y.ticks) + 14.0 + room(&self.y.title)).ceil(),
             right: 16.0,
             top: 8.0 + room(&self.title),
             bottom: (labels + 15.0 + room(&self.x.title)).ceil(),
@@ -125,7 +125,8 @@ impl Panel {
             .margin_top(units(margins.top))
             .margin_right(units(margins.right))
             .margin_bottom(units(6.0))
-            .y_label_area_size(units(margins.left))
+            .margin_left(units(4.0))
+            .y_label_area_size(units(margins.left - 4.0))
             .x_label_area_size(units(margins.bottom - 6.0))
             .build_cartesian_2d(self.x.clone(), self.y.clone())?;
         let (text, blank) = (font(TEXT_SIZE, FontStyle::Normal), |_: &f64| String::new());

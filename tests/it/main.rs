@@ -13,5 +13,6 @@ mod matching;
 mod predictors;
 mod real_models;
 mod services;
+mod report;
 mod structures;
 mod sync;
