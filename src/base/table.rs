@@ -248,10 +248,11 @@ impl Row<'_> {
         number.transpose().map_err(|problem| self.cell_error(column, problem))
     }
 
-    /// The cell as [`Row::text`] gives it, but with a point for a number's decimal comma.
+    /// The cell as [`Row::text`] gives it, but a number has a decimal point and no other mark.
     pub(crate) fn value(&self, column: impl Into<Option<usize>>) -> Option<Cow<'_, str>> {
         let cell = self.text(column)?;
-        let number = cell.contains(',').then(|| parse_number(cell, self.table.separator).ok());
+        let is_marked = cell.contains(|c: char| c == ',' || c.is_whitespace());
+        let number = is_marked.then(|| parse_number(cell, self.table.separator).ok());
         Some(number.flatten().map_or(cell.into(), |number| number.to_string().into()))
     }
 
@@ -270,9 +271,22 @@ impl Row<'_> {
     }
 }
 
+/// A number whose thousands are marked beyond doubt: by spaces, or beside a decimal mark.
+fn without_thousands_marks(cell: &str) -> Option<String> {
+    let mark = cell.chars().find(|c| matches!(c, ',' | '.' | ' ' | '\u{a0}' | '\u{202f}'))?;
+    let decimals = cell.rsplit_once(|c| c != mark && matches!(c, ',' | '.'));
+    let (whole, fraction) = decimals.or(mark.is_whitespace().then_some((cell, "0")))?;
+    let mut groups = whole.trim_start_matches(['-', '+']).split(mark);
+    let is_regular = groups.next()?.len() <= 3 && groups.all(|group| group.len() == 3);
+    is_regular.then(|| format!("{}.{fraction}", whole.replace(mark, "")))
+}
+
 fn parse_number(cell: &str, separator: u8) -> Result<f64, String> {
     let finite = |text: &str| fast_float2::parse::<f64, _>(text).ok().filter(|x| x.is_finite());
     if let Some(number) = finite(cell) {
+        return Ok(number);
+    }
+    if let Some(number) = without_thousands_marks(cell).and_then(|plain| finite(&plain)) {
         return Ok(number);
     }
     let could_be_thousands =
@@ -313,6 +327,17 @@ mod tests {
             "target, dockq,\n a ,\"0,5\",\ntarget, dockq,\nb,nan,\n",
         ] {
             assert_eq!(scores(text).unwrap(), clean, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn thousands_marks_are_read_only_where_they_are_beyond_doubt() {
+        for cell in ["-1,250.5", "-1.250,5", "-1\u{a0}250,5", "-1 250.5"] {
+            assert_eq!(parse_number(cell, b','), Ok(-1250.5), "{cell}");
+        }
+        assert_eq!(parse_number("12 500", b','), Ok(12_500.0));
+        for cell in ["1,250", "3.9, 3.9", "1 2", "1,2.5", "1.2.3"] {
+            assert!(parse_number(cell, b',').is_err(), "{cell}");
         }
     }
 

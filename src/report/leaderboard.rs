@@ -86,7 +86,12 @@ struct Entry {
     best: Vec<f64>,
 }
 
-fn entry(scores: &Scores, method: &Method, budget: Option<NonZeroUsize>) -> Entry {
+fn entry(
+    scores: &Scores,
+    bootstrap: &Bootstrap,
+    method: &Method,
+    budget: Option<NonZeroUsize>,
+) -> Entry {
     let pick = |ranking: &Ranking, values: &[f64]| match budget {
         Some(size) => ranking.curve(values, &[size.get()], Draw::WithoutReplacement)[0],
         None => ranking.top(values).unwrap_or(0.0),
@@ -98,8 +103,7 @@ fn entry(scores: &Scores, method: &Method, budget: Option<NonZeroUsize>) -> Entr
     let best = method.per_target(|trial| pick(&Ranking::by_score(&trial.dockq), &trial.dockq));
     let gap = best.iter().zip(&top).map(|(best, top)| best - top).collect();
     let success = method.per_target(|trial| pick(&trial.ranking, &hits(trial)));
-    let means =
-        scores.bootstrap().means(&[&top, &best, &method.per_target(Trial::mean), &gap, &success]);
+    let means = bootstrap.means(&[&top, &best, &method.per_target(Trial::mean), &gap, &success]);
     let usual_models = method.usual_size();
     let standing = Standing {
         method: method.name.clone(),
@@ -140,10 +144,14 @@ impl Leaderboard {
     /// Compares the methods on all their models, or on the exact expectation for a `budget` of
     /// random models of each target.
     pub fn new(scores: &Scores, budget: Option<NonZeroUsize>) -> Self {
-        let mut entries: Vec<Entry> =
-            scores.methods.par_iter().map(|method| entry(scores, method, budget)).collect();
-        entries.sort_by(|a, b| b.standing.top.mean.total_cmp(&a.standing.top.mean));
         let bootstrap = scores.bootstrap();
+        let mut entries: Vec<Entry> = scores
+            .methods
+            .par_iter()
+            .map(|method| entry(scores, &bootstrap, method, budget))
+            .collect();
+        entries.sort_by(|a, b| b.standing.top.mean.total_cmp(&a.standing.top.mean));
+
         let (top_comparisons, best_comparisons) = rayon::join(
             || compare(&entries, &bootstrap, |entry| &entry.top),
             || compare(&entries, &bootstrap, |entry| &entry.best),

@@ -37,7 +37,8 @@ impl Report {
         let mut sections: Vec<Section> = sections.into_iter().collect::<Result<_, _>>()?;
 
         let mut files = BTreeMap::from_iter(sections.iter_mut().flat_map(Section::take_files));
-        let notes: Vec<String> = scores.notes.iter().cloned().chain(study.cautions()).collect();
+        let mut notes = [scores.notes.clone(), study.cautions()].concat();
+        sections.iter_mut().for_each(|section| notes.append(&mut section.notes));
         let values = context! {
             title => title(&leaderboard),
             verdict => leaderboard.verdict().join(" "),

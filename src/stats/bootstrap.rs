@@ -11,8 +11,8 @@ use super::{mean, quantiles};
 const RESAMPLES: (usize, usize) = (10_000, 1_000);
 /// Between those, resamples times clusters is held to this.
 const DRAWS: usize = 10_000_000;
-/// How many columns share one pass over the random draws.
-const BATCH: usize = 16;
+/// This many columns and this many resamples are summed at once, which fills the registers.
+const BLOCK: usize = 4;
 
 /// A mean, with its uncertainty.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -28,13 +28,50 @@ pub struct Estimate {
 /// ```
 /// let bootstrap = abag::stats::Bootstrap::new(["spike", "spike", "lysozyme", "CD3"], 0);
 /// let estimate = bootstrap.means(&[[0.2, 0.4, 0.9, 0.1]])[0];
-/// assert_eq!(estimate.interval, Some((0.1, 0.9)));
+/// let (low, high) = estimate.interval.unwrap();
+/// assert!((low - 0.1).abs() < 1e-12 && (high - 0.9).abs() < 1e-12);
 /// ```
 #[derive(Debug, Clone)]
 pub struct Bootstrap {
     cluster_of: Vec<usize>,
-    sizes: Vec<f64>,
-    seed: u64,
+    clusters: usize,
+    blocks: Vec<Resamples>,
+}
+
+/// A few resamples, side by side.
+#[derive(Debug, Clone)]
+struct Resamples {
+    /// How often each drew each cluster.
+    counts: Vec<[u8; BLOCK]>,
+    /// How many items each holds.
+    sizes: [f64; BLOCK],
+}
+
+impl Resamples {
+    fn draw(cluster_sizes: &[f64], any_cluster: Uniform<u32>, rng: &mut ChaCha8Rng) -> Self {
+        let (mut counts, mut sizes) = (vec![[0u8; BLOCK]; cluster_sizes.len()], [0.0; BLOCK]);
+        for _ in cluster_sizes {
+            for (resample, size) in sizes.iter_mut().enumerate() {
+                let cluster = any_cluster.sample(rng) as usize;
+                counts[cluster][resample] = counts[cluster][resample].saturating_add(1);
+                *size += cluster_sizes[cluster];
+            }
+        }
+        Self { counts, sizes }
+    }
+
+    /// Each resample's mean of each column, from the columns' totals in each cluster.
+    fn means(&self, totals: &[[f64; BLOCK]]) -> [[f64; BLOCK]; BLOCK] {
+        let mut sums = [[0.0; BLOCK]; BLOCK];
+        for (counts, totals) in self.counts.iter().zip(totals) {
+            for (sums, &count) in sums.iter_mut().zip(counts) {
+                sums.iter_mut()
+                    .zip(totals)
+                    .for_each(|(sum, total)| *sum += f64::from(count) * total);
+            }
+        }
+        std::array::from_fn(|resample| sums[resample].map(|sum| sum / self.sizes[resample]))
+    }
 }
 
 impl Bootstrap {
@@ -48,55 +85,49 @@ impl Bootstrap {
             number
         };
         let cluster_of = clusters.into_iter().map(number).collect();
-        Self { cluster_of, sizes, seed }
+        let (clusters, mut rng) = (sizes.len(), ChaCha8Rng::seed_from_u64(seed));
+        let blocks = match Uniform::new(0, clusters as u32) {
+            Ok(any_cluster) if clusters > 1 => {
+                let resamples = (DRAWS / clusters).clamp(RESAMPLES.1, RESAMPLES.0);
+                (0..resamples / BLOCK)
+                    .map(|_| Resamples::draw(&sizes, any_cluster, &mut rng))
+                    .collect()
+            }
+            _ => Vec::new(),
+        };
+        Self { cluster_of, clusters, blocks }
     }
 
     /// How many clusters there are.
     pub fn clusters(&self) -> usize {
-        self.sizes.len()
+        self.clusters
     }
 
-    /// How many resamples an interval rests on: 10,000 up to 1,000 clusters, and at least 1,000.
+    /// How many resamples an interval rests on: 10,000 for 2 to 1,000 clusters, falling to 1,000.
     pub fn resamples(&self) -> usize {
-        (DRAWS / self.clusters().max(1)).clamp(RESAMPLES.1, RESAMPLES.0)
+        self.blocks.len() * BLOCK
     }
 
     /// The mean of each column, which holds one value for each item.
     pub fn means(&self, columns: &[impl AsRef<[f64]>]) -> Vec<Estimate> {
-        let batch = |columns: &[_]| {
-            let columns: Vec<&[f64]> = columns.iter().map(AsRef::as_ref).collect();
-            let resampled = self.resample(&columns);
-            let estimate = |(index, column): (usize, &&[f64])| Estimate {
-                mean: mean(column.iter().copied()).unwrap_or(0.0),
-                interval: quantiles(resampled.iter().map(|x| x[index]).collect(), [0.025, 0.975])
-                    .map(Into::into),
-            };
-            columns.iter().enumerate().map(estimate).collect::<Vec<_>>()
-        };
-        columns.chunks(BATCH).flat_map(batch).collect()
+        let columns: Vec<&[f64]> = columns.iter().map(AsRef::as_ref).collect();
+        columns.chunks(BLOCK).flat_map(|columns| self.means_of_block(columns)).collect()
     }
 
-    /// Each resample's mean of each column.
-    fn resample(&self, columns: &[&[f64]]) -> Vec<[f64; BATCH]> {
-        let clusters = self.clusters();
-        let (2.., Ok(any_cluster)) = (clusters, Uniform::new(0, clusters as u32)) else {
-            return Vec::new();
-        };
-        let mut totals = vec![[0.0; BATCH]; clusters];
+    fn means_of_block(&self, columns: &[&[f64]]) -> Vec<Estimate> {
+        let mut totals = vec![[0.0; BLOCK]; self.clusters];
         for (index, column) in columns.iter().enumerate() {
             column.iter().zip(&self.cluster_of).for_each(|(x, &c)| totals[c][index] += x);
         }
-        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        let one = |_| {
-            let (mut sums, mut size) = ([0.0; BATCH], 0.0);
-            for _ in 0..clusters {
-                let cluster = any_cluster.sample(&mut rng) as usize;
-                sums.iter_mut().zip(&totals[cluster]).for_each(|(sum, x)| *sum += x);
-                size += self.sizes[cluster];
+        let resampled: Vec<_> = self.blocks.iter().map(|block| block.means(&totals)).collect();
+        let estimate = |(index, column): (usize, &&[f64])| {
+            let means = resampled.as_flattened().iter().map(|means| means[index]).collect();
+            Estimate {
+                mean: mean(column.iter().copied()).unwrap_or(0.0),
+                interval: quantiles(means, [0.025, 0.975]).map(Into::into),
             }
-            sums.map(|sum| sum / size)
         };
-        (0..self.resamples()).map(one).collect()
+        columns.iter().enumerate().map(estimate).collect()
     }
 }
 

@@ -19,6 +19,8 @@ const FORMAT: u32 = 1;
 /// Rounding may carry a perfect score just past 1.
 const MAX_DOCKQ: f64 = 1.000_1;
 const FAILURES: [&str; 3] = ["unreadable", "unmatched", "incomplete"];
+/// What a spreadsheet's last row may be called.
+const FOOTERS: [&str; 5] = ["total", "sum", "mean", "average", "median"];
 const KEYS: [&str; 7] = ["method", "target", "region", "scheme", "release", "target_hash", "shard"];
 
 /// Neighbouring rows of one method, one target and one origin.
@@ -186,6 +188,11 @@ pub(super) fn batches(
         }
         if last_keys.as_ref().is_none_or(|last| *last != keys) {
             check_id(target).map_err(|error| row.error(error))?;
+            if FOOTERS.iter().any(|footer| target.eq_ignore_ascii_case(footer)) {
+                return Err(row
+                    .error(format_args!("{target:?} is no target; remove the row"))
+                    .into());
+            }
             let origin =
                 Origin::new(region, scheme, release, hash, shard).map_err(|e| row.error(e))?;
             let (method, target) = (printable(method), printable(target));

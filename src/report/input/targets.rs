@@ -106,7 +106,12 @@ impl Targets {
         let (mut placed, mut strangers) = (Runs::new(), BTreeSet::new());
         for (method, run) in runs {
             let mut by_number = BTreeMap::<usize, Vec<Model>>::new();
-            let is_empty = run.models.is_empty();
+            if run.models.is_empty() {
+                notes.push(format!(
+                    "Left out the method {method}: none of its rows has a target and a DockQ."
+                ));
+                continue;
+            }
             for (name, models) in run.models {
                 match self.find(&name) {
                     [] => drop(strangers.insert(name)),
@@ -114,7 +119,7 @@ impl Targets {
                     several => return Err(self.ambiguous(&name, several)),
                 }
             }
-            if by_number.is_empty() && !is_empty {
+            if by_number.is_empty() {
                 let strangers = some_of(&strangers.iter().collect_vec());
                 let problem =
                     format!("method {method:?} has no target of the release, only {strangers}");

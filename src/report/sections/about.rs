@@ -18,15 +18,20 @@ pub(super) fn section(study: &Study) -> Result<Section, ReportError> {
     );
     let units = match study.bootstrap.clusters() {
         clusters if clusters < targets => counted(clusters, "antigen cluster"),
-        _ => "the targets".into(),
+        _ => all_targets,
+    };
+    let intervals = match study.bootstrap.resamples() {
+        0 => format!("There are no intervals, since {units} cannot be resampled."),
+        count => format!(
+            "Intervals are percentiles of {} bootstrap resamples of the {units}, with seed {}.",
+            whole(count),
+            scores.seed
+        ),
     };
     section.text(&format!(
         "Every mean is over targets, and no target leaves it: failed and missing models count as \
          DockQ 0. Curves and success rates are exact expectations, in which tied models share their \
-         chance and a model with no score ranks last. Intervals are percentiles of {} bootstrap \
-         resamples of {units}, with seed {}.",
-        whole(study.bootstrap.resamples()),
-        scores.seed
+         chance and a model with no score ranks last. {intervals}"
     ));
     Ok(section)
 }

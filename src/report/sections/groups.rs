@@ -124,7 +124,7 @@ fn prepare<'a>(study: &Study<'a>, column: &str) -> Result<(Source<'a>, Split), S
         let values = property.values.iter().flatten().map(String::as_str);
         return Ok((Source::Targets(property), Split::of(values)?));
     }
-    let slot = study.scores.labels.iter().position(|label| label == column).ok_or("it is empty")?;
+    let slot = study.scores.labels.iter().position(|label| label == column).ok_or(split::EMPTY)?;
     let models =
         study.methods.iter().flat_map(|method| &method.trials).flat_map(|trial| &trial.models);
     Ok((Source::Models(slot), Split::of(models.filter_map(|model| model.label(slot)))?))
@@ -141,7 +141,11 @@ pub(super) fn section(study: &Study) -> Result<Section, ReportError> {
                 continue;
             }
             Ok(prepared) => prepared,
-            Err(_) if !is_asked => continue,
+            Err(why) if !is_asked => {
+                let is_there = why != split::EMPTY;
+                section.notes.extend(is_there.then(|| format!("Cannot split on {column}: {why}.")));
+                continue;
+            }
             Err(why) => {
                 let problem = format!("cannot split on {column:?}: {why}");
                 return Err(ReportError::Option { option: "--group-by", problem });

@@ -40,11 +40,13 @@ pub(in crate::report) struct Section {
     title: &'static str,
     blocks: Vec<Value>,
     files: Vec<(String, String)>,
+    /// For the top of the page, and the terminal.
+    pub notes: Vec<String>,
 }
 
 impl Section {
     pub(super) fn new(id: &'static str, title: &'static str) -> Self {
-        Self { id, title, blocks: Vec::new(), files: Vec::new() }
+        Self { id, title, blocks: Vec::new(), files: Vec::new(), notes: Vec::new() }
     }
 
     pub(super) fn text(&mut self, text: &str) {

@@ -47,6 +47,7 @@ fn faulty_rows_are_named() {
         ("a,,m,ok,0.5,,,,,,1", "line 2: a DockQ with no target"),
         ("a,6E+063,m,ok,0.5,,,,,,1", "spreadsheet"),
         ("a,t,m,ok,0.5,,,,,4-Jan,1", "is not like 1/4"),
+        ("a,t,m,ok,0.5,,,,,,1\na,Average,,,0.5,,,,,,", "line 3: \"Average\" is no target"),
         ("", "no row has both"),
     ] {
         with_tables(&[("t.csv", rows)]).refuses("t.csv", message);

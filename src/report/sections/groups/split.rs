@@ -12,6 +12,8 @@ const MAX_NUMBERS: usize = 8;
 const RANGES: usize = 3;
 const MAX_GROUPS: usize = 1_000;
 
+pub(super) const EMPTY: &str = "it is empty";
+
 #[derive(Debug)]
 pub(super) enum Split {
     /// Each in lower case and as written, in order.
@@ -32,6 +34,13 @@ fn year(text: &str) -> Option<i32> {
     orders.into_iter().find_map(|order| Some(parse_date(text, Some(order)).ok()?.year()))
 }
 
+/// Among values that are mostly numbers, one such as `12,500` or `#DIV/0!`; a plain word may stay.
+fn damaged_number<'a>(values: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let (numbers, words): (Vec<_>, Vec<_>) = values.partition(|value| number(value).is_some());
+    let is_damaged = |word: &&str| word.contains(char::is_numeric) || word.parse::<f64>().is_ok();
+    words.iter().copied().filter(|_| numbers.len() >= words.len()).filter(is_damaged).min()
+}
+
 impl Split {
     /// The error says why the values make no groups.
     pub fn of<'a>(values: impl Iterator<Item = &'a str> + Clone) -> Result<Self, String> {
@@ -41,6 +50,11 @@ impl Split {
         if values.clone().all(|value| year(value).is_some()) {
             let years: BTreeSet<i32> = values.filter_map(year).collect();
             return Ok(Self::Years(years.into_iter().collect()));
+        }
+        if let Some(damaged) = damaged_number(values.clone()) {
+            return Err(format!(
+                "{damaged:?} is not a number as the others are; write it like 1250.5"
+            ));
         }
         let mut words = BTreeMap::new();
         for value in values.dedup() {
@@ -58,7 +72,7 @@ impl Split {
     /// Each value alone, or else thirds as nearly equal as ties allow.
     fn of_numbers(mut numbers: Vec<f64>) -> Result<Self, String> {
         if numbers.is_empty() {
-            return Err("it is empty".into());
+            return Err(EMPTY.into());
         }
         numbers.sort_unstable_by(f64::total_cmp);
         if numbers.iter().dedup().nth(MAX_NUMBERS).is_none() {
@@ -131,6 +145,8 @@ mod tests {
     fn words_group_in_any_letter_case_and_dates_by_year() {
         let split = Split::of(["paired", "Nanobody", "nanobody"].into_iter()).unwrap();
         assert_eq!((split.names().len(), split.group_of("NANOBODY")), (2, Some(0)));
+        assert_eq!(names("3 10 auto"), ["10", "3", "auto"]);
+        assert!(Split::of(["830", "12,500"].into_iter()).unwrap_err().contains("12,500"));
         assert_eq!(names("2023-01-05 30/09/2021 2023-12-01"), ["2021", "2023"]);
     }
 }
