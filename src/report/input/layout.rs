@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::Covariates;
+use super::{Covariates, rows::KEYS};
 use crate::{
     base::table::{Table, fold},
     report::{
@@ -161,7 +161,8 @@ impl<'a> Layout<'a> {
         };
         let used = BASICS.into_iter().chain(USUAL_RANKERS).chain(NEED_REFERENCE);
         let used = used.chain(self.numbers.iter().chain(&self.labels).map(String::as_str));
-        let used: Vec<&str> = used.chain(["irmsd", "lrmsd", "format"]).unique().collect();
+        let used: Vec<&str> =
+            used.chain(KEYS).chain(["irmsd", "lrmsd", "format"]).unique().collect();
         for (ours, theirs) in &self.options.columns {
             if !used.iter().any(|name| same(name, ours)) {
                 let problem = format!("write OURS=THEIRS; {ours:?} is none of {}", used.join(", "));

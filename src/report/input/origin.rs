@@ -78,7 +78,7 @@ pub(super) struct Origins {
     schemes: Seen,
     hashes: BTreeMap<String, Seen>,
     runs: BTreeMap<String, RunOrigin>,
-    /// A shard that got no target is a header and no rows.
+    /// With more shards than targets, the last ones are a header and no rows.
     pub empty_tables: usize,
 }
 
@@ -111,7 +111,8 @@ impl Origins {
                     let problem = format!("missing {names}{more}; give every shard's table");
                     ReportError::Shards { method: method.clone(), problem }
                 };
-                spare = spare.checked_sub(absent).ok_or_else(error)?;
+                let has_gap = seen.last() != Some(&(seen.len() as u32));
+                spare = spare.checked_sub(absent).filter(|_| !has_gap).ok_or_else(error)?;
             }
         }
         Ok(())

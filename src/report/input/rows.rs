@@ -12,16 +12,17 @@ use crate::{
         ReportError,
         scores::{CLASSES, Model, Status},
     },
+    score::FORMAT,
 };
 
-/// The newest format of score table that this reads.
-const FORMAT: u32 = 1;
 /// Rounding may carry a perfect score just past 1.
 const MAX_DOCKQ: f64 = 1.000_1;
 const FAILURES: [&str; 3] = ["unreadable", "unmatched", "incomplete"];
 /// What a spreadsheet's last row may be called.
 const FOOTERS: [&str; 5] = ["total", "sum", "mean", "average", "median"];
-const KEYS: [&str; 7] = ["method", "target", "region", "scheme", "release", "target_hash", "shard"];
+/// The columns that neighbouring rows mostly share.
+pub(super) const KEYS: [&str; 7] =
+    ["method", "target", "region", "scheme", "release", "target_hash", "shard"];
 
 /// Neighbouring rows of one method, one target and one origin.
 #[derive(Debug)]

@@ -148,12 +148,13 @@ impl Targets {
 
 /// A total order on all that counts, so that even sums round alike whatever the order of rows.
 fn in_order(a: &Model, b: &Model) -> Ordering {
-    let bits = |model: &Model| model.numbers.iter().map(|x| x.to_bits()).collect_vec();
     (&a.name, &a.seed, &a.sample)
         .cmp(&(&b.name, &b.seed, &b.sample))
         .then(a.dockq.total_cmp(&b.dockq))
         .then_with(|| (a.status, a.capri, &a.labels).cmp(&(b.status, b.capri, &b.labels)))
-        .then_with(|| bits(a).cmp(&bits(b)))
+        .then_with(|| {
+            a.numbers.iter().map(|x| x.to_bits()).cmp(b.numbers.iter().map(|x| x.to_bits()))
+        })
 }
 
 /// Models are told apart by name, seed and sample. Rows with neither name nor sample cannot be.

@@ -88,15 +88,27 @@ fn epitopes(study: &Study, section: &mut Section) -> Result<(), ReportError> {
     Ok(section.figure("epitope", figure, sheet, &caption)?)
 }
 
-/// For each loop that the method has: its number, its targets, and five quantiles of its RMSD.
-fn loop_errors(method: &Method) -> Vec<(usize, usize, [f64; 5])> {
+/// One loop's RMSD over the targets that have it.
+struct LoopError {
+    /// Its place in [`LOOPS`].
+    index: usize,
+    targets: usize,
+    quantiles: [f64; 5],
+}
+
+fn loop_errors(method: &Method) -> Vec<LoopError> {
     let describe = |index: usize| {
         let of_top = |trial: &Trial| {
             let scored = trial.leaders().filter(|model| model.is_ok());
             mean(scored.map(|model| model.number(FIRST_LOOP + index)).filter(|x| !x.is_nan()))
         };
         let errors = method.trials.iter().filter_map(of_top).collect_vec();
-        Some((index, errors.len(), quantiles(errors, [0.05, 0.25, 0.5, 0.75, 0.95])?))
+        let targets = errors.len();
+        Some(LoopError {
+            index,
+            targets,
+            quantiles: quantiles(errors, [0.05, 0.25, 0.5, 0.75, 0.95])?,
+        })
     };
     (0..LOOPS.len()).filter_map(describe).collect()
 }
@@ -109,16 +121,16 @@ fn loops(study: &Study, section: &mut Section) -> Result<(), ReportError> {
     }
     let mut sheet = Sheet::new("method,ranker,cdr,targets,q05,q25,median,q75,q95");
     for (method, loops) in &all {
-        for (index, targets, errors) in loops {
+        for LoopError { index, targets, quantiles } in loops {
             let ranker = study.scores.ranker_of(method);
-            sheet.push(row![method.name, ranker, LOOPS[*index], targets, errors]);
+            sheet.push(row![method.name, ranker, LOOPS[*index], targets, quantiles]);
         }
     }
-    let worst = drawn(&all).iter().flat_map(|(_, loops)| loops).map(|(.., errors)| errors[4]);
+    let worst = drawn(&all).iter().flat_map(|(_, loops)| loops).map(|error| error.quantiles[4]);
     let y = Axis::from_zero("Backbone RMSD (\u{c5})", worst);
-    let panel = |(method, loops): &(&Method, Vec<(usize, usize, [f64; 5])>)| {
+    let panel = |(method, loops): &(&Method, Vec<LoopError>)| {
         let mut panel = Panel::new(&method.name, Axis::columns("CDR", LOOPS), y.clone());
-        loops.iter().for_each(|&(index, _, errors)| panel.whiskers(index as f64, errors));
+        loops.iter().for_each(|error| panel.whiskers(error.index as f64, error.quantiles));
         panel
     };
     let caption = "Each CDR's RMSD in the targets' top-ranked models: the median, the quartiles, and \

@@ -59,7 +59,7 @@ fn analyse<'a>(study: &Study, method: &'a Method) -> Option<Seeds<'a>> {
         let columns = (0..most).map(|k| rows.iter().map(|row| row[k]).collect_vec()).collect_vec();
         (1..).zip(bootstrap.means(&columns)).collect()
     };
-    (seed_count.max(sample_count) > 1).then(|| Seeds {
+    (seed_count.min(sample_count) > 1).then(|| Seeds {
         method,
         targets: seeds.len(),
         curves: [estimate(best_across_seeds, seed_count), estimate(best_within_seed, sample_count)],

@@ -80,12 +80,18 @@ fn unlike_tables_are_refused() {
 }
 
 #[test]
-fn shards_must_be_complete_though_some_may_be_empty() {
-    let [one, three] = ["a,t1,m,ok,0.5,,,,,1/3,1", "a,t2,m,ok,0.3,,,,,3/3,1"];
-    let scratch =
-        with_tables(&[("1.csv", one), ("2.csv", ""), ("3.csv", three), ("copy.csv", one)]);
-    scratch.refuses("1.csv 3.csv", "incomplete set of shards: missing 2/3");
-    scratch.refuses("1.csv 2.csv 2.csv", "given twice");
+fn shards_must_be_complete_though_the_last_may_be_empty() {
+    let [one, two] = ["a,t1,m,ok,0.5,,,,,1/3,1", "a,t2,m,ok,0.3,,,,,2/3,1"];
+    let scratch = with_tables(&[
+        ("1.csv", one),
+        ("2.csv", two),
+        ("3.csv", ""),
+        ("copy.csv", one),
+        ("4.csv", ""),
+    ]);
+    scratch.refuses("1.csv 2.csv", "incomplete set of shards: missing 3/3");
+    scratch.refuses("2.csv 3.csv 4.csv", "missing 1/3");
+    scratch.refuses("1.csv 3.csv 3.csv", "given twice");
     scratch.refuses("1.csv 2.csv 3.csv copy.csv", "appears twice, in 1.csv and copy.csv");
     scratch.run("report 1.csv 2.csv 3.csv --out out");
     scratch.expect("leaderboard", "method=a", &[("top_dockq", 0.4)]);

@@ -65,7 +65,16 @@ fn curves_and_budgets_use_all_of_a_short_target() {
     out.expect("leaderboard", "method=a", &[("top_dockq", 1.4 / 9.0), ("best_dockq", 1.1 / 3.0)]);
     out.expect("sampling_curves", "method=a ranker=oracle k=3", &[("short_targets", 1.0)]);
     out.expect("slopes", "method=b ranker=oracle replacement=false", &[("slope", 0.35 / 3.0)]);
-    out.expect("seeds", "method=a varying=seeds k=2", &[("dockq", 0.4)]);
+}
+
+#[test]
+fn pooled_runs_have_different_seeds() {
+    let scratch = Scratch::new();
+    scratch.write("a.csv", "target,seed,dockq\nt,1,0.1\nt,1,0.2\n");
+    scratch.write("b.csv", "target,seed,dockq\nt,1,0.5\nt,1,0.9\n");
+    scratch.run("report --pool a.csv b.csv --out out");
+    scratch.expect("seeds", "varying=seeds k=2", &[("dockq", 0.7)]);
+    scratch.expect("seeds", "varying=samples k=2", &[("dockq", 0.55)]);
 }
 
 #[test]
