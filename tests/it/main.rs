@@ -12,7 +12,7 @@ mod live;
 mod matching;
 mod predictors;
 mod real_models;
-mod services;
 mod report;
+mod services;
 mod structures;
 mod sync;
