@@ -51,7 +51,9 @@ backbone = np.isin(reference.atom_name, ["N", "CA", "C", "O"])
 
 def rmsd(fitted: np.ndarray, measured: np.ndarray) -> float:
     _, motion = bs.superimpose(reference.coord[fitted & backbone], model[fitted & backbone])
-    return float(bs.rmsd(reference.coord[measured & backbone], motion.apply(model[measured & backbone])))
+    return float(
+        bs.rmsd(reference.coord[measured & backbone], motion.apply(model[measured & backbone]))
+    )
 
 
 def site(coordinates: np.ndarray, side: np.ndarray) -> set[tuple[str, int]]:
@@ -79,7 +81,11 @@ for index, name in enumerate("hl"):
     cysteine, (start, end) = match.start(), match.span(2)
     tryptophan = match.start("tryptophan")
     # IMGT's third framework has 38 residues in a heavy domain, and 36 in a light one.
-    loops = [(cysteine + 4, tryptophan - 2), (tryptophan + 15, start - (38, 36)[index]), (start, end)]
+    loops = [
+        (cysteine + 4, tryptophan - 2),
+        (tryptophan + 15, start - (38, 36)[index]),
+        (start, end),
+    ]
     own, number = reference.chain_id == str(index), reference.res_id
     masks = [own & (number >= first) & (number < last) for first, last in loops]
     framework = own & (number < end + (11, 10)[index]) & ~np.any(masks, axis=0)
