@@ -62,10 +62,10 @@ def perturb(full: gemmi.Structure, case: Case, rng: np.random.Generator) -> gemm
     shift = rng.normal(size=3) * error / 2 + away / np.linalg.norm(away) * error / 4
     xyz[moved] = turn.apply(xyz[moved] - centre) + centre + shift
     xyz += 0.6 * np.sin(xyz @ rng.normal(size=(3, 3)) / 8) + rng.normal(size=xyz.shape) * 0.15
-    xyz = Rotation.random(rng=rng).apply(xyz - xyz.mean(axis=0))
+    xyz = Rotation.random(rng=rng).apply(xyz - xyz.mean(axis=0)).round(3)
     for site, position in zip(sites, xyz):
         site.atom.pos, site.atom.occ = gemmi.Position(*position), 1.0
-        site.atom.b_iso = 88 - error + 6 * np.sin((site.residue.label_seq or 0) / 7)
+        site.atom.b_iso = round(88 - error + 6 * np.sin((site.residue.label_seq or 0) / 7), 2)
     return model
 
 

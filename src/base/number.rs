@@ -17,7 +17,10 @@ pub(crate) fn word(text: &[u8], start: usize, end: usize) -> u64 {
 /// The number in `text[start..end]`, exactly as the standard library would parse it.
 #[inline(always)]
 pub(crate) fn decimal(text: &[u8], start: usize, end: usize) -> Option<f32> {
-    short_decimal(text, start, end).or_else(|| any_decimal(&text[start..end]))
+    match short_decimal(text, start, end) {
+        None => any_decimal(&text[start..end]),
+        short => short,
+    }
 }
 
 #[inline(never)]

@@ -8,8 +8,7 @@ use fearless_simd_macros::simd;
 use memchr::memmem;
 use serde::de::DeserializeOwned;
 
-use super::PaeError;
-use crate::base::number;
+use super::{PaeError, pae::check_size};
 
 /// The text from a key's value on.
 fn after<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
@@ -34,6 +33,7 @@ pub(super) fn matrix(text: &[u8], key: &str) -> Result<Option<(usize, Vec<f32>)>
         return Ok(None);
     };
     let (mut at, mut values, mut side) = (text.len() - rest.len(), Vec::new(), None);
+    let mut fields = Fields::default();
     let next = |at: &mut usize| {
         *at = text.len() - text[*at..].trim_ascii_start().len() + 1;
         text.get(*at - 1).copied().ok_or(PaeError::CutOff)
@@ -43,13 +43,13 @@ pub(super) fn matrix(text: &[u8], key: &str) -> Result<Option<(usize, Vec<f32>)>
     while separator == b',' && next(&mut at)? == b'[' {
         let end = at + memchr::memchr(b']', &text[at..]).ok_or(PaeError::CutOff)?;
         let before = values.len();
-        dispatch!(Level::new(), simd => read_row(simd, text, at, end, &mut values))?;
+        dispatch!(Level::new(), simd => read_row(simd, text, at, end, &mut fields, &mut values))?;
         let side = *side.get_or_insert(values.len());
         if values.len() - before != side || values.len() > side * side {
             return Err(PaeError::NotSquare);
         }
         if before == 0 {
-            super::pae::check_size(side)?;
+            check_size(side)?;
             values.reserve((side * side).min(text.len() / 2));
         }
         at = end + 1;
@@ -61,45 +61,93 @@ pub(super) fn matrix(text: &[u8], key: &str) -> Result<Option<(usize, Vec<f32>)>
     }
 }
 
-/// Appends the numbers between `start` and `end`, finding their commas 64 bytes at a time.
+/// Scratch space for one row.
+#[derive(Debug, Default)]
+struct Fields {
+    /// Where each entry ends, after where the one before the first would.
+    ends: Vec<usize>,
+    /// Each entry's first seven bytes, under a byte for its length.
+    words: Vec<u64>,
+}
+
+/// Appends the numbers between `start` and `end`. Each step is a loop of its own, with no branch
+/// that depends on the digits.
 #[simd]
 fn read_row<S: Simd>(
     simd: S,
     text: &[u8],
     start: usize,
     end: usize,
+    fields: &mut Fields,
     values: &mut Vec<f32>,
 ) -> Result<(), PaeError> {
-    let mut from = start;
-    for block in (start..end).step_by(64) {
-        let mut commas = match text[block..end].first_chunk::<64>() {
-            Some(bytes) => u8x64::from_slice(simd, bytes).simd_eq(b',').to_bitmask(),
-            None => text[block..end]
-                .iter()
-                .rev()
-                .fold(0, |mask, &byte| mask << 1 | u64::from(byte == b',')),
-        };
-        while commas != 0 {
-            let comma = block + commas.trailing_zeros() as usize;
-            values.push(entry(text, from, comma)?);
-            (from, commas) = (comma + 1, commas & (commas - 1));
+    let Fields { ends, words } = fields;
+    ends.clear();
+    ends.push(start - 1);
+    let (blocks, rest) = text[start..end].as_chunks::<64>();
+    for (index, block) in blocks.iter().enumerate() {
+        let mut commas = u8x64::from_slice(simd, block).simd_eq(b',').to_bitmask();
+        let (count, mut found) = (ends.len() + commas.count_ones() as usize, [0; 16]);
+        while ends.len() < count {
+            for place in &mut found {
+                *place = start + index * 64 + commas.trailing_zeros() as usize;
+                commas &= commas.wrapping_sub(1);
+            }
+            ends.extend_from_slice(&found);
+        }
+        ends.truncate(count);
+        check_size(count - 1)?;
+    }
+    ends.extend(memchr::memchr_iter(b',', rest).map(|at| end - rest.len() + at).chain([end]));
+
+    let count = ends.len() - 1;
+    words.resize(count, 0);
+    for (word, field) in words.iter_mut().zip(ends.windows(2)) {
+        let bytes =
+            text[field[0] + 1..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
+        *word = bytes << 8 >> 8 | ((field[1] - field[0] - 1).min(255) as u64) << 56;
+    }
+    let before = values.len();
+    values.resize(before + count, 0.0);
+    let mut all_usual = true;
+    for (value, &word) in values[before..].iter_mut().zip(words.iter()) {
+        *value = usual_entry(word);
+        all_usual &= *value >= 0.0;
+    }
+    if !all_usual {
+        for (value, field) in
+            values[before..].iter_mut().zip(ends.windows(2)).filter(|(value, _)| **value < 0.0)
+        {
+            let entry = text[field[0] + 1..field[1]].trim_ascii();
+            let fault =
+                || PaeError::Value(String::from_utf8_lossy(&entry[..entry.len().min(20)]).into());
+            *value = fast_float2::parse(entry).map_err(|_| fault())?;
         }
     }
-    values.push(entry(text, from, end)?);
     Ok(())
 }
 
+/// One or two digits on each side of a point, perhaps after a space, as nearly every predictor
+/// writes them; -1 for anything else.
 #[inline(always)]
-fn entry(text: &[u8], start: usize, end: usize) -> Result<f32, PaeError> {
-    let start = (start + usize::from(text[start] == b' ')).min(end);
-    number::decimal(text, start, end).map_or_else(|| padded_entry(&text[start..end]), Ok)
-}
-
-#[inline(never)]
-fn padded_entry(text: &[u8]) -> Result<f32, PaeError> {
-    let text = text.trim_ascii();
-    number::decimal(text, 0, text.len())
-        .ok_or_else(|| PaeError::Value(String::from_utf8_lossy(&text[..text.len().min(20)]).into()))
+fn usual_entry(word: u64) -> f32 {
+    let (mut low, mut high, mut length) = (word as u32, (word >> 32) as u32, (word >> 56) as u32);
+    if low & 0xff == u32::from(b' ') {
+        (low, high, length) = (low >> 8 | high << 24, high >> 8, length.wrapping_sub(1));
+    }
+    if (low >> 8) & 0xff == u32::from(b'.') {
+        (low, high, length) = (low << 8 | u32::from(b'0'), low >> 24, length.wrapping_add(1));
+    }
+    let digits = low ^ u32::from_le_bytes(*b"00.0");
+    let last = if length == 5 { (high & 0xff) ^ u32::from(b'0') } else { 0 };
+    let has_only_digits = (digits.wrapping_add(0x767f_7676) | digits) & 0x8080_8080 == 0;
+    let hundredths =
+        (digits & 0xff) * 1000 + ((digits >> 8) & 0xff) * 100 + (digits >> 24) * 10 + last;
+    if has_only_digits & (last < 10) & (length.wrapping_sub(4) < 2) {
+        hundredths as i32 as f32 / 100.0
+    } else {
+        -1.0
+    }
 }
 
 #[cfg(test)]
@@ -129,6 +177,25 @@ mod tests {
                 assert_eq!(value(text.as_bytes(), "ptm"), Some(0.5));
             }
         }
+    }
+
+    #[test]
+    fn the_quick_way_is_exact_or_declines() {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(6);
+        let mut taken = 0;
+        for _ in 0..200_000 {
+            let mut bytes = [(); 8].map(|()| *b"0123456789.... -e/:\xff".choose(&mut rng).unwrap());
+            bytes[7] = rng.random_range(0..8);
+            let value = usual_entry(u64::from_le_bytes(bytes));
+            if value >= 0.0 {
+                assert_eq!(
+                    str::from_utf8(&bytes[..bytes[7].into()]).unwrap().trim().parse(),
+                    Ok(value)
+                );
+                taken += 1;
+            }
+        }
+        assert!(taken > 1000);
     }
 
     #[test]

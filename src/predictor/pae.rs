@@ -145,9 +145,9 @@ impl Pae {
     pub fn new(values: Vec<f32>) -> Result<Self, PaeError> {
         let size = values.len().isqrt();
         check_size(size)?;
-        let is_distance = |value: &f32| (0.0..f32::INFINITY).contains(value);
-        // Counting has no early exit, and so is vectorised.
-        if values.iter().filter(|value| is_distance(value)).count() < values.len() {
+        let is_distance = |value: &f32| (*value >= 0.0) & (*value < f32::INFINITY);
+        // A fold has no early exit, and so is vectorised.
+        if !values.iter().fold(true, |all, value| all & is_distance(value)) {
             return Err(PaeError::Value(
                 values.iter().filter(|value| !is_distance(value)).take(1).join(""),
             ));

@@ -88,25 +88,30 @@ fn read_atom(
             hetero: line[0] == b'H',
         })?;
     }
-    let axis = |start| match line[start + 7] {
-        b' ' => {
-            let field = line[start..start + 8].trim_ascii();
-            coordinate(field, 0, field.len())
-        }
-        _ => coordinate(line, skip_spaces(line, start, start + 8), start + 8),
-    };
-    let optional = |start: usize| match line.get(start + 5) {
-        Some(b'0'..=b'9') => number::decimal(line, skip_spaces(line, start, start + 6), start + 6),
-        _ => number::parse(columns(line, start + 1, start + 6)),
-    };
     builder.atom(Atom {
-        position: Point::new(axis(30)?, axis(38)?, axis(46)?),
+        position: Point::new(axis(line, 30)?, axis(line, 38)?, axis(line, 46)?),
         name: atom_name([line[12], line[13], line[14], line[15]]),
         element: element([76, 77].map(|i| line.get(i).copied().unwrap_or(0))),
         conformer: Some(line[16]).filter(u8::is_ascii_graphic),
-        occupancy: optional(54).unwrap_or(1.0),
-        b_factor: optional(60).unwrap_or(0.0),
+        occupancy: optional(line, 54).unwrap_or(1.0),
+        b_factor: optional(line, 60).unwrap_or(0.0),
     })
+}
+
+/// The coordinate in the eight columns from `start`.
+#[inline(always)]
+fn axis(line: &[u8], start: usize) -> Result<f32, Problem> {
+    let end = start + line[start..start + 8].trim_ascii_end().len();
+    coordinate(line, skip_spaces(line, start, end), end)
+}
+
+/// The number in the six columns from `start`, which may be blank or absent.
+#[inline(always)]
+fn optional(line: &[u8], start: usize) -> Option<f32> {
+    match line.get(start + 5) {
+        Some(b'0'..=b'9') => number::decimal(line, skip_spaces(line, start, start + 6), start + 6),
+        _ => number::parse(columns(line, start + 1, start + 6)),
+    }
 }
 
 /// The name, wherever in its four columns it stands.
