@@ -4,6 +4,7 @@ mod inputs;
 mod numbers;
 mod page;
 mod peers;
+mod releases;
 
 use std::{collections::BTreeMap, fmt::Write, fs};
 

@@ -122,7 +122,10 @@ impl Group {
 fn prepare<'a>(study: &Study<'a>, column: &str) -> Result<(Source<'a>, Split), String> {
     if let Some(property) = Property::find(&study.scores.properties, column) {
         let values = property.values.iter().flatten().map(String::as_str);
-        return Ok((Source::Targets(property), Split::of(values)?));
+        let split = Split::of(values)?;
+        // Few targets have any, so each count alone would make a tiny group.
+        let split = if column == "interface_glycans" { split.by_presence() } else { split };
+        return Ok((Source::Targets(property), split));
     }
     let slot = study.scores.labels.iter().position(|label| label == column).ok_or(split::EMPTY)?;
     let models =

@@ -90,6 +90,19 @@ impl Split {
         Ok(Self::Ranges(ranges))
     }
 
+    /// Zero against all the rest, if zero is a group.
+    pub fn by_presence(self) -> Self {
+        match self {
+            Self::Ranges(ranges) => match ranges[..] {
+                [none @ (0.0, 0.0), (least, _), .., (_, most)] => {
+                    Self::Ranges(vec![none, (least, most)])
+                }
+                _ => Self::Ranges(ranges),
+            },
+            other => other,
+        }
+    }
+
     pub fn names(&self) -> Vec<String> {
         let ranges = match self {
             Self::Words(words) => return words.iter().map(|(_, word)| word.clone()).collect(),
@@ -136,6 +149,10 @@ mod tests {
     #[test]
     fn many_numbers_are_cut_into_thirds_that_keep_ties_together() {
         assert_eq!(names("10 2 2.0"), ["2", "10"]);
+        assert_eq!(
+            Split::of("0 5 0 1 2".split(' ')).unwrap().by_presence().names(),
+            ["0", "1 to 5"]
+        );
         assert_eq!(names("9 8 7 6 5 4 3 2 0.12345"), ["0.123 to 3", "4 to 6", "7 to 9"]);
         assert_eq!(names("0 0 0 0 0 0 0 0 0 1 2 3 4 5 6 7 8"), ["0", "1 to 4", "5 to 8"]);
         assert_eq!(names(&format!("1 2 3 4 5 6 7 8 {}", ["9"; 20].join(" "))), ["1 to 8", "9"]);
