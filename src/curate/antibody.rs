@@ -70,6 +70,13 @@ impl<'a> Variable<'a> {
         &self.chain.sequence[self.range.clone()]
     }
 
+    /// Whether only its resolved residues are known, and its loops are too short to be all there.
+    pub fn lacks_loops(&self) -> bool {
+        let shortest = if self.domain.kind == DomainKind::Heavy { [7, 6, 3] } else { [4, 2, 3] };
+        !self.chain.whole
+            && self.domain.cdrs.iter().zip(shortest).any(|(cdr, least)| cdr.len() < least)
+    }
+
     fn cdrs(&self) -> [&'a str; 3] {
         self.domain.cdrs.clone().map(|cdr| &self.chain.sequence[cdr])
     }

@@ -48,8 +48,10 @@ impl Audit {
         progress: &dyn Progress,
     ) -> Result<Self, CurateError> {
         let gaps = judge.gaps(cases)?;
-        let redundant =
-            Ranking::new(cases, judge.plan, |_| true).redundant(judge.plan, |_| true, progress);
+        // A target that fails another rule must not displace a fair one.
+        let ranking =
+            Ranking::in_tiers(cases, judge.plan, |case| Some(u8::from(!case.failures.is_empty())));
+        let redundant = ranking.redundant(judge.plan, |_| true, progress);
         let redundant = redundant.into_iter().into_group_map();
         let (mut failures, mut fair) = (Vec::new(), Vec::new());
         for (place, Case { subject, failures: own, .. }) in cases.iter().enumerate() {

@@ -52,6 +52,15 @@ pub(crate) struct Ranking<'c, 'a> {
 
 impl<'c, 'a> Ranking<'c, 'a> {
     pub fn new(cases: &'c [Case<'a>], plan: &Plan, enters: impl Fn(&Case<'a>) -> bool) -> Self {
+        Self::in_tiers(cases, plan, |case| enters(case).then_some(0))
+    }
+
+    /// Lower tiers come first, and a case with none stays out.
+    pub fn in_tiers(
+        cases: &'c [Case<'a>],
+        plan: &Plan,
+        tier: impl Fn(&Case<'a>) -> Option<u8>,
+    ) -> Self {
         // The bits of a float that is not negative sort as it does.
         let key = |case: &Case| {
             let complex = case.complex.as_ref();
@@ -67,9 +76,11 @@ impl<'c, 'a> Ranking<'c, 'a> {
                 case.subject.heavy.clone(),
             )
         };
-        let cases =
-            cases.iter().enumerate().filter(|(_, case)| case.member.is_some() && enters(case));
-        let cases = cases.sorted_by_cached_key(|(_, case)| key(case)).collect_vec();
+        let cases = cases
+            .iter()
+            .enumerate()
+            .filter(|(_, case)| case.member.is_some() && tier(case).is_some());
+        let cases = cases.sorted_by_cached_key(|(_, case)| (tier(case), key(case))).collect_vec();
         let mut firsts = FxHashMap::default();
         let namesakes = cases
             .iter()

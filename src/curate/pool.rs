@@ -11,13 +11,16 @@ use strum::EnumCount;
 
 use super::{
     Region,
-    antibody::Antibody,
+    antibody::{Antibody, Variable},
     protocol::{AntibodyTest, AntigenTest, Likeness, When},
 };
 use crate::{
     catalog::Entry,
     sequence::{Hit, Index, Measure},
 };
+
+/// Stands in for what an antibody's unresolved loops lack.
+const LOST_RESIDUES: usize = 40;
 
 /// A complex, as far as comparing it goes.
 #[derive(Debug, Clone)]
@@ -89,7 +92,8 @@ pub(crate) fn is_over(value: f64, threshold: f64, inclusive: bool) -> bool {
 #[derive(Debug)]
 pub(crate) struct Pool<'a> {
     pub members: Vec<Member<'a>>,
-    columns: [OnceLock<Column>; Region::COUNT + 1],
+    /// For each part, one for alignments and one for common subsequences.
+    columns: [[OnceLock<Column>; 2]; Region::COUNT + 1],
 }
 
 type Question = (String, Likeness, u64, Reach);
@@ -107,8 +111,15 @@ struct Column {
 }
 
 impl Member<'_> {
-    fn sequences(&self, part: Part) -> Vec<String> {
+    fn sequences(&self, part: Part, measure: Likeness) -> Vec<String> {
         match part {
+            // Over the shorter length, the stumps of unresolved loops would match any antibody.
+            Part::Region(region)
+                if measure == Likeness::Lcs
+                    && self.antibody.domains().any(Variable::lacks_loops) =>
+            {
+                vec![self.antibody.region(region) + &"X".repeat(LOST_RESIDUES)]
+            }
             Part::Region(region) => vec![self.antibody.region(region)],
             Part::Antigen => self.antigens.iter().map(|&(_, sequence)| sequence.into()).collect(),
         }
@@ -116,10 +127,10 @@ impl Member<'_> {
 }
 
 impl Column {
-    fn new(members: &[Member], part: Part) -> Self {
+    fn new(members: &[Member], part: Part, measure: Likeness) -> Self {
         let mut column = Self::default();
         for (place, member) in members.iter().enumerate().rev() {
-            for (chain, sequence) in member.sequences(part).iter().enumerate().rev() {
+            for (chain, sequence) in member.sequences(part, measure).iter().enumerate().rev() {
                 let id = column.index.insert(sequence);
                 let count = column.owners.len().max(id + 1);
                 column.owners.resize_with(count, Vec::new);
@@ -164,12 +175,13 @@ impl<'a> Pool<'a> {
 
     /// The links that the probe finds and whose identity `counts`.
     pub fn search(&self, query: &Member, probe: Probe, counts: impl Fn(f64) -> bool) -> Vec<Link> {
-        let Probe { part, reach, .. } = probe;
+        let Probe { part, measure, reach, .. } = probe;
         let slot = if let Part::Region(region) = part { region as usize } else { Region::COUNT };
-        let column = self.columns[slot].get_or_init(|| Column::new(&self.members, part));
+        let column = self.columns[slot][usize::from(measure == Likeness::Lcs)]
+            .get_or_init(|| Column::new(&self.members, part, measure));
         let most = if reach == Reach::Nearest { 1 } else { usize::MAX };
         let mut links = Vec::new();
-        for (own, sequence) in query.sequences(part).into_iter().enumerate() {
+        for (own, sequence) in query.sequences(part, measure).into_iter().enumerate() {
             let answer = column.answer(sequence, probe);
             for hit in answer.get().into_iter().flatten().filter(|hit| counts(hit.identity)) {
                 let owners = column.owners[hit.id].iter().rev().take(most);

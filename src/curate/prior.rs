@@ -69,7 +69,12 @@ impl Gaps {
         self.prior_entries += 1;
         self.prior_dated_by_sabdab += usize::from(entry.released().is_none());
         let mut ids = instances.iter().flat_map(|i| i.chains().chain(antigen_ids(i)));
-        if ids.any(|id| entry.chain(id).is_none()) {
+        let is_gapped = |chain| {
+            let mut domains = Variable::on(chain, DomainKind::Heavy)
+                .chain(Variable::on(chain, DomainKind::Light));
+            domains.any(|domain| domain.lacks_loops())
+        };
+        if ids.any(|id| entry.chain(id).is_none_or(is_gapped)) {
             match entry.lack {
                 Lack::Unsynced => self.prior_without_sequences.push(entry.id.clone()),
                 Lack::Absent => self.absent_from_pdb.push(entry.id.clone()),

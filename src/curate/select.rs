@@ -145,10 +145,10 @@ fn freeze(case: &mut Case, min_length: usize) -> Verdict {
     entry
         .date()
         .ok_or_else(|| Failure::lacks(Rule::Date, entry.lack, "the entry's release date"))?;
-    let mut subject = case.subject.clone();
-    let listed = frozen_antigen(entry, &mut subject)?;
-    let antibody = rules::antibody::find(entry, &subject)?;
-    let survey = rules::assembly::survey(&solved, &subject, &antibody, &listed).ok();
+    let subject = &case.subject;
+    let listed = frozen_antigen(entry, subject)?;
+    let antibody = rules::antibody::find(entry, subject)?;
+    let survey = rules::assembly::survey(&solved, subject, &antibody, &listed).ok();
     let unchecked = NonstandardRules { check: false, allowed: Vec::new() };
     let complex = judge::as_given(
         &solved,
@@ -165,14 +165,8 @@ fn freeze(case: &mut Case, min_length: usize) -> Verdict {
     Ok(())
 }
 
-/// SAbDab gives the label id of a chain whose author id is too long for the PDB format.
-fn frozen_antigen<'a>(entry: &'a Entry, subject: &mut Subject) -> Verdict<Vec<&'a Chain>> {
-    for copy in subject.antigens.iter_mut().filter(|copy| entry.chain(&copy.chain).is_none()) {
-        let labelled = entry.chains.iter().find(|chain| chain.label.as_ref() == Some(&copy.chain));
-        if let Some(chain) = labelled.filter(|chain| chain.domains.is_empty()) {
-            copy.chain = chain.id.clone();
-        }
-    }
+/// Every listed chain, even one that the antigen rule would set aside.
+fn frozen_antigen<'a>(entry: &'a Entry, subject: &Subject) -> Verdict<Vec<&'a Chain>> {
     let listed: Option<Vec<&Chain>> =
         subject.antigens.iter().map(|copy| entry.chain(&copy.chain)).collect();
     match listed {

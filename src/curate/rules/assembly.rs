@@ -100,8 +100,12 @@ pub fn survey<'a>(
                 true => count(&paratope, &residues(copy)),
                 false => 0,
             };
-        let copy =
-            own.iter().max_by_key(|copy| (pairing(copy), copy.is_unmoved())).ok_or_else(unseen)?;
+        // Where a capsid's antibodies overlap, another copy of the light chain may touch more.
+        let preference = |copy: &&&ChainCopy| {
+            let contacts = pairing(copy);
+            (contacts > 0 && copy.is_unmoved(), contacts, copy.is_unmoved())
+        };
+        let copy = own.iter().max_by_key(preference).ok_or_else(unseen)?;
         paratope.extend(residues(copy));
         light = Some(Site::of(domain.chain, copy));
         holders.push(**copy);
