@@ -65,6 +65,8 @@ pub(crate) struct Table {
     start: usize,
     /// The lines of the file that came before `text`.
     lines_before: usize,
+    /// Whether it has semicolons and decimal commas, so that a point may mark thousands.
+    decimal_commas: bool,
 }
 
 /// A name without case or punctuation, for comparing.
@@ -137,9 +139,22 @@ impl Table {
         }
         match best {
             Some((separator, columns, start)) => {
-                Ok(Self { name, text, separator, columns, start, lines_before: 0 })
+                let is_decimal =
+                    |w: &[u8]| w[1] == b',' && w[0].is_ascii_digit() && w[2].is_ascii_digit();
+                let decimal_commas =
+                    separator == b';' && text.as_bytes().windows(3).any(is_decimal);
+                Ok(Self { name, text, separator, columns, start, lines_before: 0, decimal_commas })
             }
             None => Err(TableError::NoHeader { table: name, expected: expected.join(", ") }),
+        }
+    }
+
+    fn number(&self, cell: &str) -> Result<f64, String> {
+        match self.decimal_commas && could_be_thousands(cell, '.') {
+            true => Err(format!(
+                "the point in {cell:?} could mark decimals or thousands; remove it, or use a comma"
+            )),
+            false => parse_number(cell, self.separator),
         }
     }
 
@@ -244,7 +259,7 @@ impl Row<'_> {
         column: impl Into<Option<usize>>,
     ) -> Result<Option<f64>, TableError> {
         let column = column.into();
-        let number = self.text(column).map(|cell| parse_number(cell, self.table.separator));
+        let number = self.text(column).map(|cell| self.table.number(cell));
         number.transpose().map_err(|problem| self.cell_error(column, problem))
     }
 
@@ -252,7 +267,7 @@ impl Row<'_> {
     pub(crate) fn value(&self, column: impl Into<Option<usize>>) -> Option<Cow<'_, str>> {
         let cell = self.text(column)?;
         let is_marked = cell.contains(|c: char| c == ',' || c.is_whitespace());
-        let number = is_marked.then(|| parse_number(cell, self.table.separator).ok());
+        let number = is_marked.then(|| self.table.number(cell).ok());
         Some(number.flatten().map_or(cell.into(), |number| number.to_string().into()))
     }
 
@@ -281,6 +296,12 @@ fn without_thousands_marks(cell: &str) -> Option<String> {
     is_regular.then(|| format!("{}.{fraction}", whole.replace(mark, "")))
 }
 
+fn could_be_thousands(cell: &str, mark: char) -> bool {
+    cell.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+    })
+}
+
 fn parse_number(cell: &str, separator: u8) -> Result<f64, String> {
     let finite = |text: &str| fast_float2::parse::<f64, _>(text).ok().filter(|x| x.is_finite());
     if let Some(number) = finite(cell) {
@@ -289,12 +310,8 @@ fn parse_number(cell: &str, separator: u8) -> Result<f64, String> {
     if let Some(number) = without_thousands_marks(cell).and_then(|plain| finite(&plain)) {
         return Ok(number);
     }
-    let could_be_thousands =
-        cell.trim_start_matches(['-', '+']).split_once(',').is_some_and(|(whole, rest)| {
-            (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
-        });
     // Semicolons separate cells exactly where the comma is the decimal mark.
-    if could_be_thousands && separator != b';' {
+    if could_be_thousands(cell, ',') && separator != b';' {
         return Err(format!(
             "the comma in {cell:?} could mark decimals or thousands; use a decimal point"
         ));
@@ -350,6 +367,7 @@ mod tests {
             ),
             ("target,dockq\na,0,5\n", "line 2: 3 cells under a header of 2"),
             ("target\tdockq\na\t1,234\n", "decimals or thousands"),
+            ("target;dockq\na;0,5\nb;2.100\n", "line 3: column \"dockq\": the point"),
             ("<html>", "found no header"),
         ] {
             let error = scores(text).unwrap_err().to_string();

@@ -86,6 +86,7 @@ impl Table {
                 separator: last.separator,
                 columns: last.columns.clone(),
                 start: 0,
+                decimal_commas: last.decimal_commas,
                 lines_before: last.lines_before
                     + memchr::memchr_iter(b'\n', last.text.as_bytes()).count(),
             };

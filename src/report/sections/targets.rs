@@ -84,9 +84,11 @@ fn table(study: &Study, properties: &[&Property]) -> Grid {
         );
         grid.column(&format!("{} best", method.name), true);
     }
-    let short = |value: &String| match value.parse::<f64>() {
-        Ok(number) if value.len() > 8 && number.fract() != 0.0 => decimal(number),
-        _ => value.clone(),
+    let has_fractions =
+        |p: &&Property| is_numeric(p) && p.values.iter().flatten().any(|v| v.contains('.'));
+    let rounded = properties.iter().map(has_fractions).collect_vec();
+    let shown = |value: &String, rounded| {
+        if rounded { decimal(value.parse::<f64>().ok()) } else { value.clone() }
     };
     let results = |trial: &Trial| match trial.size() {
         0 => ["missing".into(), "missing".into()],
@@ -94,9 +96,9 @@ fn table(study: &Study, properties: &[&Property]) -> Grid {
     };
     for (index, target) in study.scores.targets.iter().enumerate() {
         let mut row = vec![target.clone()];
-        row.extend(
-            properties.iter().map(|p| p.values[index].as_ref().map(short).unwrap_or_default()),
-        );
+        row.extend(properties.iter().zip(&rounded).map(|(p, &rounded)| {
+            p.values[index].as_ref().map(|value| shown(value, rounded)).unwrap_or_default()
+        }));
         row.extend(methods.iter().flat_map(|method| results(&method.trials[index])));
         grid.rows.push(row);
     }
