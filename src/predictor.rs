@@ -15,6 +15,7 @@ mod files;
 mod haddock;
 mod json;
 mod location;
+mod metadata;
 mod numpy;
 mod openfold3;
 mod output;
@@ -27,6 +28,7 @@ mod submission;
 
 pub use files::Limits;
 use location::Location;
+pub use metadata::{Metadata, MetadataError};
 pub(crate) use output::Output;
 pub use pae::{Pae, PaeError};
 use pae::{PaeFile, Tokens};
