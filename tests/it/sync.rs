@@ -203,31 +203,36 @@ fn odd_rows_are_read_and_bad_ones_are_remembered() {
         2abc,NA,NA,NA,protein,03/14/98,False,IGHV3
         3abc,H,L,NA,NA,soon,False,IGHV3
         6E+063,H,L,NA,NA,03/14/98,False,IGHV3
-        4abc,H,L";
+        4abc,H,L
+        5000,H,L,NA,NA,03/14/98,False,IGHV3
+        6abc,H,L,A,protien,03/14/98,False,IGHV3
+        Total,,,,,,9";
     scratch.write("s.csv", format!("{HEADER}{rows}"));
     let printed = scratch.exits(3, "sync --offline --summary s.csv");
     for fault in [
         "line 6: column \"date\"",
         "line 7: \"6E+063\" looks like a PDB id that a spreadsheet",
         "line 8: the row is cut off",
+        "line 9: \"5000\" looks like",
+        "line 10: column \"antigen_type\"",
     ] {
         assert!(printed.err.contains(fault), "{printed:?}");
     }
     let synced = catalog(&scratch);
     assert_eq!(
         synced.entries().iter().map(antibodies).collect_vec(),
-        ["A+A: I peptide, J protein", "NA+: NA protein", "H+L:", "+L:"]
+        ["A+A: I peptide, J protein", "NA+: NA protein", "H+L:", "+L:", "H+L: A other"]
     );
     assert_eq!(entry(&synced, "1abc").listed.unwrap().to_string(), "2009-01-08");
-    assert_eq!(synced.unread_rows().len(), 2);
+    assert_eq!(synced.unread_rows().len(), 3);
     assert!(scratch.run("status").out.contains("6E+063"));
 }
 
 #[test]
 fn sabdab2_ids_and_kinds_are_settled_by_the_entry() {
     let (scratch, files) = with_source(Source::default());
-    let (id, path) = (&files.planted[1].pdb, &files.planted[1].complex);
-    assert_eq!(path.antibody_chains(), ["H"]);
+    let (id, complex) = (&files.planted[1].pdb, &files.planted[1].complex);
+    assert_eq!(complex.antibody_chains(), ["H"]);
     let header = "PDB,Hchain,Lchain,antigen_chain,antigen_type,date,chainsharing_construct";
     scratch.write(
         "s.csv",

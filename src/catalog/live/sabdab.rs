@@ -10,7 +10,7 @@ use crate::{
     },
     catalog::{
         AntigenKind, CatalogError, Origin, Source,
-        summary::{ChainMap, Summary, antigen_kind},
+        summary::{ChainMap, Summary, columns::antigen_kind},
         sync::keep_summary,
         update::Update,
     },
@@ -118,7 +118,8 @@ pub(super) fn chain_map(body: &[u8]) -> Result<ChainMap, Fault> {
         let Ok(id) = pdb.parse::<PdbId>() else { continue };
         for chain in heavy.into_iter().chain(light).chain(antigen_instances.into_iter().flatten()) {
             let (Some(own), Some(author)) = (chain.own, chain.author) else { continue };
-            let kind = chain.kind.as_deref().map(antigen_kind);
+            let kind =
+                chain.kind.as_deref().map(|name| antigen_kind(name).unwrap_or(AntigenKind::Other));
             // A small molecule has the author id of a polymer near it, and must not pass for that.
             let author = if kind
                 .is_none_or(|kind| kind.is_amino_acids() || kind == AntigenKind::NucleicAcid)

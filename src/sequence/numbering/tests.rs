@@ -1,6 +1,6 @@
 use rand::prelude::*;
 
-use super::*;
+use super::{hit::PROFILES, *};
 use crate::sequence::{DomainKind::*, Scheme};
 
 // Trastuzumab, as in PDB entry 1n8z.
@@ -63,6 +63,15 @@ fn long_loops_reach_the_j_motif() {
 }
 
 #[test]
+fn a_graft_in_the_framework_does_not_end_the_domain() {
+    let knob = "GTCPDGYTRTNYYCRRDGCGSWCNGAERQQPCIRGPCCCDLTYRTG"; // 8c7j
+    let domain = VH.replace("DTSKN", &format!("DTS{knob}KN"));
+    let chain = format!("{domain}{CH1}");
+    assert_eq!(parts(&chain), [(Heavy, &domain[..])]);
+    assert_eq!(&chain[find_antibody_domains(&chain)[0].cdrs[2].clone()], "SRWGGDGFYAMDY");
+}
+
+#[test]
 fn a_known_antibody_needs_no_confidence() {
     let chain = format!(
         "EVQLVESGPVMRKPGSSMKISCATSGYNFRDFSIHWVRFNRRYGFEWIGWIKPMWGAVNYARQLQGRVSMSRLFSQDLYYPDRGTAYLEFSGLTSADTADYFCVRRGSSCPHCGDFHFEHWGQGTAVVVSA{CH1}"
@@ -77,7 +86,7 @@ fn the_scan_leads_to_the_alignment_that_immunum_finds_unaided() {
     for _ in 0..200 {
         let mut domain = [VH, VL].choose(&mut rng).unwrap().to_string();
         for _ in 0..rng.random_range(0..30) {
-            let (at, from) = (rng.random_range(0..domain.len() - 10), rng.random_range(0..100));
+            let (at, from) = (rng.random_range(0..domain.len() - 10), rng.random_range(0..90));
             domain.replace_range(
                 at..at + 1,
                 &CH1[from..from + [1, 1, 1, 1, 1, 1, 1, 1, 0, 2].choose(&mut rng).unwrap()],
