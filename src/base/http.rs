@@ -17,6 +17,8 @@ const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VE
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// A server that asks for a longer pause than this is as good as down.
 const LONGEST_PAUSE: Duration = Duration::from_secs(600);
+/// If no server has ever answered, a long wait would only delay the news.
+const TRIES_WITH_NO_NETWORK: u32 = 3;
 /// How much of a server's own explanation is shown.
 const EXCERPT_CHARACTERS: usize = 300;
 
@@ -165,9 +167,16 @@ impl Http {
             let body = self.body(response, limit).await?;
             if is_web_page(&body) { Err(Fault::WebPage) } else { read(body) }
         };
+        let mut tries = 0;
+        let is_worth_another = |fault: &Fault| {
+            tries += 1;
+            let has_no_network =
+                matches!(fault, Fault::Unreachable(_)) && self.bytes.load(Relaxed) == 0;
+            fault.may_pass() && !(has_no_network && tries >= TRIES_WITH_NO_NETWORK)
+        };
         attempt
             .retry(ExponentialBuilder::new().with_jitter().with_max_times(self.retries.into()))
-            .when(Fault::may_pass)
+            .when(is_worth_another)
             .adjust(|fault, backoff| backoff.map(|backoff| fault.pause().unwrap_or(backoff)))
             .notify(|fault, pause| {
                 info!(

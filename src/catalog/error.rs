@@ -52,7 +52,7 @@ pub enum CatalogError {
     NoSummary,
     /// A live source.
     #[cfg(feature = "network")]
-    #[error("{0}. The catalogue has lost nothing, and the next sync resumes from here")]
+    #[error("{0}. Nothing is lost: run it again to resume, or pass --offline to use no network")]
     Http(crate::base::HttpError),
     /// The live sources were asked for, in a build without the `network` feature.
     #[error("this abag was built without the `network` feature; sync from files, with --offline")]

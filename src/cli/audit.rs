@@ -7,6 +7,7 @@ use abag::curate::{TargetList, audit, write_ledger};
 use super::{
     Context, Outcome,
     plan::{self, PlanArgs},
+    sources::Sources,
 };
 
 /// Apply a protocol's rules to any list of targets, and report every failure
@@ -26,12 +27,15 @@ pub struct Args {
     /// Write the targets that fail no rule, as a list for `abag build --targets`
     #[arg(long, value_name = "FILE.csv")]
     fair: Option<PathBuf>,
+    #[command(flatten)]
+    sources: Sources,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Outcome> {
         let (list, plan) = (TargetList::load(self.list)?, self.plan.plan()?);
-        let found = audit(&plan::open_catalog(context)?, &list, &plan, context.progress())?;
+        let catalog = self.sources.catalog(context, &plan, Some(&list))?;
+        let found = audit(&catalog, &list, &plan, context.progress())?;
         plan::warn_if_incomplete(&found.gaps);
         for (path, rows) in [(self.out, &found.failures), (self.fair, &found.fair)] {
             path.map(|path| write_ledger(&path, rows)).transpose()?;

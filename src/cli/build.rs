@@ -12,6 +12,7 @@ use tracing::warn;
 use super::{
     Context, Outcome,
     plan::{self, PlanArgs},
+    sources::Sources,
 };
 
 /// Build a benchmark of the complexes released after a cutoff
@@ -38,6 +39,8 @@ pub struct Args {
     /// The folder to create
     #[arg(long, value_name = "RELEASE")]
     out: PathBuf,
+    #[command(flatten)]
+    sources: Sources,
 }
 
 impl Args {
@@ -49,7 +52,7 @@ impl Args {
             recipe.keep(&Release::open(older)?);
         }
         recipe.check(&self.out)?;
-        let catalog = plan::open_catalog(context)?;
+        let catalog = self.sources.catalog(context, &recipe.plan, recipe.targets.as_ref())?;
         let release = Release::build(&catalog, &recipe, &self.out, context.progress())?;
         let manifest = release.manifest();
         plan::warn_if_incomplete(&manifest.gaps);

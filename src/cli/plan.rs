@@ -1,31 +1,30 @@
-//! The options that `build` and `audit` share, and the catalogue that they work from.
+//! The options that `build` and `audit` share.
 
 use std::path::PathBuf;
 
 use abag::{
     base::{Date, TRAINING_CUTOFFS, parse_cutoff, parse_date},
-    catalog::Catalog,
     curate::{Gaps, Plan, Protocol},
 };
 use itertools::Itertools;
-use tracing::{info, warn};
+use tracing::warn;
 
-use super::{Context, Usage};
+use super::Usage;
 
 #[derive(Debug, clap::Args)]
 pub struct PlanArgs {
     /// The last PDB release date that counts as seen, or a model's name for its training cutoff
     #[arg(long, value_name = "DATE|MODEL", value_parser = parse_cutoff)]
-    cutoff: Date,
+    pub cutoff: Date,
     /// The last release date of a target
     #[arg(long, value_name = "DATE", value_parser = |text: &str| parse_date(text, None))]
-    until: Option<Date>,
+    pub until: Option<Date>,
     /// A preset (standard, diverse, strict, fromm-2025, yin-2024) or a TOML file
     #[arg(long, value_name = "NAME|FILE", default_value = "standard")]
-    protocol: PathBuf,
+    pub protocol: PathBuf,
     /// Go on when the catalogue lacks sequences or coordinates, and mark the result incomplete
     #[arg(long)]
-    allow_incomplete: bool,
+    pub allow_incomplete: bool,
 }
 
 impl PlanArgs {
@@ -53,23 +52,6 @@ pub fn help(examples: &str) -> String {
         .into_iter()
         .map(|(date, models)| format!("  {date}  {}", models.map(|known| known.model).join(", ")));
     format!("Named cutoffs:\n{}\n\n{examples}", lines.join("\n"))
-}
-
-pub fn open_catalog(context: &Context) -> anyhow::Result<Catalog> {
-    let catalog = Catalog::open(context.catalog_path()?)?;
-    if let Some(synced) = catalog.synced() {
-        let days = (chrono::Utc::now() - synced).num_days();
-        let age = match days {
-            ..=0 => "less than a day".into(),
-            1 => "1 day".into(),
-            _ => format!("{days} days"),
-        };
-        info!(
-            "The catalogue is {age} old (synced {}); `abag sync` refreshes it.",
-            synced.date_naive()
-        );
-    }
-    Ok(catalog)
 }
 
 pub fn warn_if_incomplete(gaps: &Gaps) {

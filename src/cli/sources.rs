@@ -3,8 +3,8 @@
 use std::{num::NonZeroU32, time::Duration};
 
 use abag::{
-    base::{Date, PdbId},
     catalog::{Catalog, Services, SyncFrom, SyncReport},
+    curate::{Plan, TargetList},
 };
 use chrono::Utc;
 use tracing::{info, warn};
@@ -59,63 +59,43 @@ impl Sources {
     }
 
     /// Opens the catalogue. Unless offline, it first syncs an empty one, and then downloads the
-    /// coordinates that are `needed`.
+    /// coordinates that the plan, or the list, needs.
     pub fn catalog(
         &self,
         context: &Context,
-        needed: impl Fn(&Catalog) -> Vec<PdbId>,
+        plan: &Plan,
+        list: Option<&TargetList>,
     ) -> anyhow::Result<Catalog> {
         let path = context.catalog_path()?;
         let mut catalog = Catalog::open(&path)?;
+        if !catalog.is_empty() {
+            info!("The catalogue is {}; `abag sync` refreshes it.", age(&catalog));
+        }
+        let Some(services) = self.services(context) else { return Ok(catalog) };
         if catalog.is_empty() {
-            let services = self.services(context);
-            anyhow::ensure!(
-                services.is_some(),
-                "the catalogue {} is empty; run `abag sync` first",
-                path.display()
-            );
-            info!("the catalogue is empty; syncing from SAbDab and the PDB");
-            tell(&SyncFrom { services, ..SyncFrom::default() }.run(&path, context.progress())?);
+            info!("The catalogue is empty; syncing from SAbDab and the PDB.");
+            let from = SyncFrom { services: Some(services.clone()), ..SyncFrom::default() };
+            tell(&from.run(&path, context.progress())?);
             catalog = Catalog::open(&path)?;
-        } else {
-            info!("the catalogue was synced {}; `abag sync` refreshes it", age(&catalog));
         }
-        match self.fetch(context, &catalog, needed)? {
-            Some(report) => {
-                tell(&report);
-                Ok(Catalog::open(&path)?)
-            }
-            None => Ok(catalog),
+        let needed = Vec::from_iter(plan.lacking_coordinates(&catalog, list, context.progress()));
+        if needed.is_empty() {
+            return Ok(catalog);
         }
-    }
-
-    /// Downloads those of the `needed` coordinates that a sync could supply, if there are any.
-    pub fn fetch(
-        &self,
-        context: &Context,
-        catalog: &Catalog,
-        needed: impl Fn(&Catalog) -> Vec<PdbId>,
-    ) -> anyhow::Result<Option<SyncReport>> {
-        let Some(services) = self.services(context) else { return Ok(None) };
-        let mut ids = needed(catalog);
-        ids.retain(|id| catalog.entry(id).is_some_and(|entry| entry.lacks_coordinates().is_some()));
-        if ids.is_empty() {
-            return Ok(None);
-        }
-        Ok(Some(services.fetch_coordinates(context.catalog_path()?, &ids, context.progress())?))
+        tell(&services.fetch_coordinates(&path, &needed, context.progress())?);
+        Ok(Catalog::open(&path)?)
     }
 }
 
-/// The day of the last sync, and how long ago that was.
+/// How old it is, and the day of the last sync.
 pub fn age(catalog: &Catalog) -> String {
-    let Some(day): Option<Date> = catalog.synced().map(|time| time.date_naive()) else {
-        return "never".into();
+    let Some(synced) = catalog.synced() else { return "of unknown age".into() };
+    let age = match (Utc::now() - synced).num_days() {
+        ..=0 => "less than a day".into(),
+        1 => "1 day".into(),
+        days => format!("{days} days"),
     };
-    match (Utc::now().date_naive() - day).num_days() {
-        ..=0 => format!("today ({day})"),
-        1 => format!("yesterday ({day})"),
-        days => format!("{days} days ago ({day})"),
-    }
+    format!("{age} old (synced {})", synced.date_naive())
 }
 
 fn tell(report: &SyncReport) {

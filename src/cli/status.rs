@@ -67,7 +67,7 @@ fn holdings(catalog: &Catalog) -> Vec<(&'static str, String)> {
             .join("; ")
     };
     vec![
-        ("Synced", age(catalog)),
+        ("Age", age(catalog)),
         ("Entries", format!("{}{span}; {obsolete} obsolete", entries.len())),
         (
             "Antibodies",

@@ -5,18 +5,19 @@ use std::{fs, process::Stdio, sync::mpsc};
 use abag::{
     base::{PdbId, Silent},
     catalog::{Catalog, Lack},
-    synthetic::{Source, SourceFiles},
+    synthetic::{Case, Source, SourceFiles},
 };
 use itertools::Itertools;
 use serde_json::json;
 
 use crate::{
     services::{Archive, Fault, Request, Services},
-    support::{Scratch, data, exits, oracle},
-    sync::{SYNC, catalog, with_source},
+    support::{Scratch, data, exits, oracle, rows},
+    sync::{SYNC, SYNC_MIRROR, catalog, with_source},
 };
 
 const ALWAYS: std::ops::Range<usize> = 0..usize::MAX;
+const BUILD: &str = "build --cutoff alphafold3 --out bench";
 const IN_FULL: &str = "polymer_entities";
 
 /// Generated entries, synced from files in `local` and served to `user`.
@@ -126,6 +127,93 @@ fn a_live_sync_matches_the_local_one_and_later_ones_fetch_only_changes() {
     let agent = format!("user-agent: abag/{}", env!("CARGO_PKG_VERSION"));
     assert!(world.services.requests().iter().all(|request| request.headers.contains(&agent)));
     assert!(world.exits(0, "status").out.contains("as of Wed 11 Nov 2026"));
+}
+
+#[track_caller]
+fn assert_same_targets(live: &Scratch, local: &Scratch) {
+    let hashes = |scratch: &Scratch| {
+        let release = abag::release::Release::open(scratch.path("bench")).unwrap();
+        release
+            .targets()
+            .iter()
+            .map(|target| (target.id.clone(), target.hash.clone()))
+            .collect_vec()
+    };
+    assert!(!hashes(local).is_empty());
+    assert_eq!(hashes(live), hashes(local));
+}
+
+#[test]
+fn a_cold_build_syncs_by_itself_and_downloads_only_what_passes_the_cheap_rules() {
+    let world = World::new(20);
+    world.local.run(&format!("{BUILD} --offline"));
+    world.exits(1, &format!("{BUILD} --offline"));
+    world.services.fail(".cif.gz", 2..3, Fault::reply(500, ""));
+    world.exits(1, &format!("{BUILD} --allow-incomplete"));
+    assert!(!world.user.path("bench").exists());
+    world.exits(0, BUILD);
+    assert_same_targets(&world.user, &world.local);
+    let requests = world.services.requests();
+    for planted in &world.files.planted {
+        let fails_early = matches!(
+            planted.case,
+            Case::Leak | Case::PoorResolution | Case::Nmr | Case::Unbound | Case::PeptideAntigen
+        );
+        assert_eq!(
+            count(&requests, &format!("{}.cif", planted.pdb)) == 0,
+            fails_early,
+            "{planted:?}"
+        );
+    }
+    world.exits(0, "build --cutoff 2021-09-30 --out again");
+    assert!(world.services.requests().is_empty());
+}
+
+#[test]
+fn a_sync_with_a_cutoff_prepares_an_offline_build_that_can_be_moved() {
+    let (world, elsewhere) = (World::new(20), Scratch::new());
+    let folder = world.user.path("mine");
+    fs::create_dir(&folder).unwrap();
+    let name = format!("{}.cif", world.candidate(0));
+    fs::copy(world.files.structures.join(&name), folder.join(&name)).unwrap();
+    world.exits(0, "sync --cutoff alphafold3 --structures mine");
+    assert_eq!(count(&world.services.requests(), &name), 0);
+    for name in ["catalog.sqlite", "catalog.sqlite.files"] {
+        fs::rename(world.user.path(name), elsewhere.path(name)).unwrap();
+    }
+    for scratch in [&elsewhere, &world.local] {
+        scratch.run(&format!("{BUILD} --offline"));
+    }
+    assert_same_targets(&elsewhere, &world.local);
+}
+
+/// With `--nocapture` it prints the traffic that `docs/catalogue.md` gives.
+#[test]
+#[ignore = "needs the real data"]
+fn a_cold_build_from_the_served_mirror_has_the_local_targets() {
+    let (local, user) = (Scratch::new(), Scratch::new());
+    local.run(SYNC_MIRROR);
+    local.run(&format!("{BUILD} --offline --allow-incomplete"));
+    let mut archive = Archive::of(&catalog(&local));
+    for row in rows(data("mirror/summary.tsv.gz")) {
+        let resolution = row["resolution"].parse().ok();
+        archive.held(&row["pdb"].parse().unwrap()).stand_in = (row["method"].clone(), resolution);
+    }
+    let services = Services::start(archive);
+    let traffic = |words| {
+        services.exits(&user, 0, words);
+        let requests = services.requests();
+        for pattern in ["", "/api/", "holdings", "graphql", IN_FULL, ".cif.gz"] {
+            let bytes: usize =
+                requests.iter().filter(|r| r.text.contains(pattern)).map(|r| r.reply_bytes).sum();
+            println!("{words}: {pattern:?} {} requests, {bytes} bytes", count(&requests, pattern));
+        }
+        requests
+    };
+    traffic(BUILD);
+    assert_same_targets(&user, &local);
+    let unchanged = traffic("sync");
+    assert_eq!(count(&unchanged, IN_FULL) + count(&unchanged, "all-summary"), 0);
 }
 
 #[test]
