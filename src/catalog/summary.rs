@@ -27,8 +27,10 @@ pub(super) type ChainMap = BTreeMap<(PdbId, String), (String, Option<AntigenKind
 pub(super) struct Summary {
     pub entries: BTreeMap<PdbId, Record>,
     /// How many rows it has, read or not.
+    #[cfg_attr(not(feature = "network"), expect(dead_code))]
     pub rows: usize,
     /// Whether the last row has fewer cells than the header.
+    #[cfg_attr(not(feature = "network"), expect(dead_code))]
     pub ends_early: bool,
     pub unread: Vec<UnreadRow>,
     /// Faults in rows that were read all the same.
