@@ -21,8 +21,8 @@ mod residue_code;
 mod surface;
 
 pub use assembly::ChainCopy;
-pub use complex::{Complex, ComplexError, Region, Selection};
-pub(crate) use complex::{MAX_COMPLEX_CHAINS, Part, Side};
+pub use complex::{Complex, ComplexError, Region, Selection, Side};
+pub(crate) use complex::{MAX_COMPLEX_CHAINS, Part};
 pub(crate) use contacts::{CONTACT_DISTANCE, contacts};
 pub(crate) use error::MAX_STRUCTURE_BYTES;
 pub use error::{ParseError, Problem, ReadError};

@@ -12,7 +12,7 @@ use abag::{
     predictor::Submission,
     score::{Metrics, Row, Run, Status, TableWriter, Totals},
     sequence::Scheme,
-    structure::{Region, Selection},
+    structure::{Region, Selection, Side},
 };
 use itertools::Itertools;
 
@@ -110,6 +110,9 @@ pub struct Measures {
     /// Whose CDR limits the CDR RMSDs use
     #[arg(long, default_value = "imgt", value_name = "imgt|kabat|chothia|aho")]
     scheme: Scheme,
+    /// The side that lrmsd fits on [default: the one with more residues]
+    #[arg(long, value_name = "antibody|antigen")]
+    receptor: Option<Side>,
     /// Pair chains yourself, as REFERENCE:MODEL; heavy, light and antigen also name reference chains
     #[arg(long, value_name = "H:B,L:A")]
     mapping: Option<Mapping>,
@@ -125,6 +128,7 @@ impl Measures {
     pub fn apply(&self, run: &mut Run) {
         run.settings.metrics = self.metrics;
         run.settings.scheme = self.scheme;
+        run.settings.receptor = self.receptor;
         run.settings.mapping = self.mapping.clone().unwrap_or_default();
         run.settings.min_identity = self.min_identity;
         run.settings.per_chain = self.per_chain.is_some();

@@ -71,7 +71,7 @@ impl Panel {
     /// A model's antibody copies, for the panel.
     pub fn natives(&self, prediction: &Prediction) -> Vec<Native> {
         let native =
-            |copy: &Comparison| Native::new(&copy.residues, copy.complex().antibody_length);
+            |copy: &Comparison| Native::new(&copy.residues, copy.complex().antibody_length, None);
         self.frame
             .with_copies(prediction, |_, copies| copies.iter().map(native).collect())
             .unwrap_or_default()

@@ -15,7 +15,7 @@ pub(super) use order::{Candidate, best_order};
 
 use crate::{
     geometry::Moments,
-    structure::{CONTACT_DISTANCE, Residue, contacts},
+    structure::{CONTACT_DISTANCE, Residue, Side, contacts},
 };
 
 const INTERFACE_DISTANCE: f32 = 10.0;
@@ -128,7 +128,8 @@ struct Tally {
 pub(super) struct Native {
     pub docked: Docked,
     antibody_length: usize,
-    antibody_is_receptor: bool,
+    /// The side that `lrmsd` fits on.
+    pub receptor: Side,
     near: Vec<[usize; 2]>,
     /// The residues in `near`, sorted.
     interface: Vec<usize>,
@@ -139,17 +140,22 @@ fn members<'a>(pairs: impl Iterator<Item = &'a [usize; 2]>) -> Vec<usize> {
 }
 
 impl Native {
-    pub fn new(residues: &[Option<&Residue>], antibody_length: usize) -> Self {
+    /// Unless named, the receptor is the side with more residues, and the antigen on a tie.
+    pub fn new(
+        residues: &[Option<&Residue>],
+        antibody_length: usize,
+        receptor: Option<Side>,
+    ) -> Self {
         let near = pairs(residues, antibody_length, INTERFACE_DISTANCE)
             .into_iter()
             .map(|pair| pair.0)
             .collect_vec();
         let (antibody, antigen) = residues.split_at(antibody_length);
+        let is_larger = antibody.iter().flatten().count() > antigen.iter().flatten().count();
         Self {
             docked: Docked::new(residues, antibody_length),
             antibody_length,
-            antibody_is_receptor: antibody.iter().flatten().count()
-                > antigen.iter().flatten().count(),
+            receptor: receptor.unwrap_or(if is_larger { Side::Antibody } else { Side::Antigen }),
             interface: members(near.iter()),
             near,
         }
@@ -163,7 +169,7 @@ impl Native {
         Tally {
             all: moments(model, own, 0..model.len()),
             interface: moments(model, own, inside.iter().map(|index| index - start)),
-            in_receptor: (start < self.antibody_length) == self.antibody_is_receptor,
+            in_receptor: (start < self.antibody_length) == (self.receptor == Side::Antibody),
         }
     }
 

@@ -26,6 +26,8 @@ pub struct Settings {
     pub metrics: Metrics,
     /// Whose CDR limits the CDR RMSDs use.
     pub scheme: Scheme,
+    /// The side that `lrmsd` fits on; by default the one with more residues, as in DockQ.
+    pub receptor: Option<Side>,
     /// How alike a model's chain must be to the reference's, from 0 to 1.
     pub min_identity: f64,
     /// Chains that the user has paired.
@@ -45,6 +47,7 @@ impl Default for Settings {
         Self {
             metrics: Metrics::default(),
             scheme: Scheme::Imgt,
+            receptor: None,
             min_identity: DEFAULT_MIN_IDENTITY,
             mapping: Mapping::default(),
             complete: false,
@@ -123,12 +126,15 @@ impl Scorer {
             reference.antibody_chains().into_iter().cartesian_product(reference.antigen_chains());
         let pairs = chains.filter(|_| settings.per_chain).map(|(antibody, antigen)| {
             let chains = [antibody.to_owned(), antigen.to_owned()];
-            let native =
-                Native::new(&only(&reference, &residues, &chains), reference.antibody_length);
+            let native = Native::new(
+                &only(&reference, &residues, &chains),
+                reference.antibody_length,
+                settings.receptor,
+            );
             (chains, native)
         });
         Self {
-            native: Native::new(&residues, reference.antibody_length),
+            native: Native::new(&residues, reference.antibody_length, settings.receptor),
             metrics: metrics.collect(),
             pairs: pairs.collect(),
             matcher: Matcher::new(reference, settings.min_identity, settings.mapping.clone()),
@@ -150,6 +156,7 @@ impl Scorer {
     pub(super) fn score_prediction(&self, prediction: &Prediction) -> Result<Scores, ScoreError> {
         self.with_copies(prediction, |model, copies| Scores {
             values: mean(&copies.iter().map(|copy| self.values(copy)).collect_vec()),
+            receptor: Some(self.native.receptor),
             mapping: copies.iter().map(|copy| self.mapping(model, copy)).join(";"),
             pairs: self
                 .pairs

@@ -6,11 +6,14 @@ use super::{
     Capri,
     metric::{self, Values},
 };
+use crate::structure::Side;
 
 /// One model's values, by the score table's column names.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scores {
     pub(super) values: Values,
+    /// The side that `lrmsd` was fitted on.
+    pub receptor: Option<Side>,
     /// Each of the reference's chains with the model's for it, as in `H:B,L:A,A:C`. Semicolons
     /// separate the antibody's copies.
     pub mapping: String,

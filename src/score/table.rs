@@ -8,7 +8,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Scores, Shard, metric};
+use super::{Scores, Shard};
 use crate::{base::table::escape, predictor::Confidence, sequence::Scheme, structure::Region};
 
 /// The version of the score table's format, which is in every row.
@@ -98,11 +98,21 @@ impl Row {
     }
 }
 
-/// The metrics' columns, with the CAPRI class after the RMSDs that it follows from.
+/// The metrics' cells, with the two columns of words that stand among them.
+fn value_cells(scores: &Scores) -> impl Iterator<Item = (&'static str, String)> {
+    let with_words = |(column, value)| {
+        let before = (column == "coverage").then(|| ("receptor", cell(scores.receptor)));
+        [
+            before,
+            Some((column, cell(value))),
+            (column == "lrmsd").then(|| ("capri", cell(scores.capri()))),
+        ]
+    };
+    scores.iter().flat_map(with_words).flatten()
+}
+
 fn value_columns() -> impl Iterator<Item = &'static str> {
-    metric::columns()
-        .flat_map(|column| [Some(column), (column == "lrmsd").then_some("capri")])
-        .flatten()
+    value_cells(&Scores::default()).map(|(column, _)| column).collect::<Vec<_>>().into_iter()
 }
 
 /// The score table's columns, in order.
@@ -121,15 +131,6 @@ pub fn pair_columns() -> Vec<&'static str> {
 
 fn cell(value: Option<impl Display>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
-}
-
-fn value_cells(scores: &Scores) -> impl Iterator<Item = String> {
-    scores
-        .iter()
-        .flat_map(|(column, value)| {
-            [Some(cell(value)), (column == "lrmsd").then(|| cell(scores.capri()))]
-        })
-        .flatten()
 }
 
 fn text(text: &str) -> String {
@@ -186,7 +187,7 @@ impl<W: Write> TableWriter<W> {
                 .chain([row.status.to_string(), text(&row.message)])
                 .chain([seed, sample, rank].map(cell))
                 .chain([score, ptm, iptm].map(cell))
-                .chain(value_cells(&row.scores))
+                .chain(value_cells(&row.scores).map(|(_, cell)| cell))
                 .chain([
                     text(&row.scores.mapping),
                     origin.region.to_string(),
@@ -201,7 +202,9 @@ impl<W: Write> TableWriter<W> {
             } else {
                 "no-contact".to_owned()
             };
-            let values = value_cells(pair.scores.as_ref().unwrap_or(&no_scores)).take(PAIR_VALUES);
+            let values = value_cells(pair.scores.as_ref().unwrap_or(&no_scores))
+                .map(|(_, cell)| cell)
+                .take(PAIR_VALUES);
             let cells =
                 names().chain([text(&pair.antibody), text(&pair.antigen), status]).chain(values);
             self.csv.write_record(cells.chain(origin.cells())).map_err(io_error)?;

@@ -81,9 +81,22 @@ pub(crate) const MAX_COMPLEX_CHAINS: usize = 250;
 const LONGEST_LINKER: usize = 30;
 
 /// One of a complex's two sides.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Side {
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Side {
+    /// Its heavy and light chains together, or another binder.
     Antibody,
+    /// All of its chains together.
     Antigen,
 }
 

@@ -15,4 +15,5 @@ mod real_models;
 mod report;
 mod services;
 mod structures;
+mod submissions;
 mod sync;

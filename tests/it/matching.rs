@@ -6,7 +6,7 @@ use abag::{
     matching::MatchError,
     score::{Capri, ScoreError, Scorer, Scores, Settings},
     structure::{
-        AtomName, Chain, Complex, ComplexError, Region, ResidueName, Selection, Structure,
+        AtomName, Chain, Complex, ComplexError, Region, ResidueName, Selection, Side, Structure,
     },
     synthetic::{self, Antibody, Antigen, Model, Quality},
 };
@@ -175,6 +175,22 @@ fn a_missed_epitope_gets_no_credit_for_the_heavy_light_interface() {
     assert_eq!(
         scores.pairs.iter().map(|pair| format!("{}{}", pair.antibody, pair.antigen)).collect_vec(),
         ["HA", "LA"]
+    );
+}
+
+#[test]
+fn the_receptor_is_reported_and_can_be_chosen() {
+    let native = native(Antibody::Fv, Antigen::Peptide);
+    let [by_size, antibody, antigen] =
+        [None, Some(Side::Antibody), Some(Side::Antigen)].map(|side| {
+            scorer_with(&native, |settings| settings.receptor = side)
+                .score(model_of(&native, 1))
+                .unwrap()
+        });
+    assert_eq!((&by_size, antigen.receptor), (&antibody, Some(Side::Antigen)));
+    assert!(
+        antigen.get("lrmsd") > antibody.get("lrmsd")
+            && antigen.get("irmsd") == antibody.get("irmsd")
     );
 }
 

@@ -28,7 +28,7 @@ fn compare(scratch: &Scratch, code: i32, input: &str) -> Vec<Row> {
     parse_rows(&scratch.exits(code, &format!("compare {input} --reference native.cif")).out)
 }
 
-fn cells(rows: &[Row], columns: &str) -> Vec<String> {
+pub fn cells(rows: &[Row], columns: &str) -> Vec<String> {
     rows.iter().map(|row| columns.split(' ').map(|column| &row[column]).join(" ")).collect()
 }
 

@@ -93,6 +93,14 @@ fn both_writers_round_trip() {
     );
     let text = structure.to_mmcif();
     assert_eq!(parse(&text), structure);
+    let mut relabelled = structure.clone();
+    relabelled.chains[0].label = "B".into();
+    relabelled.chains[0]
+        .residues
+        .iter_mut()
+        .zip(2..)
+        .for_each(|(residue, place)| residue.label_number = Some(place));
+    assert_eq!(parse(&relabelled.to_mmcif()), relabelled);
     // Rows wrapped over lines, quoted values and Windows line ends.
     let awkward = text.replace(" SER H ", "\n'SER' \"H\"\t").replace('\n', "\r\n");
     assert_eq!(parse(&awkward), structure);
