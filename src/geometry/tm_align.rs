@@ -43,8 +43,7 @@ pub struct TmAlignment {
 /// ```
 pub fn tm_align(mobile: &[Point], fixed: &[Point]) -> TmAlignment {
     let [mobile, fixed] = [mobile, fixed].map(|points| Shape::new([(0, points)]));
-    let search = Search::new(&mobile, &fixed);
-    search.finish(search.run(&[], 0, Effort::Thorough).motion)
+    Search::new(&mobile, &fixed).align(&[], 0, Effort::Thorough)
 }
 
 /// A chain, which pairs only with those of its group.
@@ -99,13 +98,18 @@ impl Shape {
         effort: Effort,
     ) -> f64 {
         let search = Search::new(mobile, self);
-        let best = search.run(hints, sought, effort);
         match effort {
             Effort::Sketch => {
                 let stride = search.limit(Detail::Thinned).strides()[1];
-                f64::from(best.sum) * stride as f64 / self.points.len().max(1) as f64
+                let sum = search.run(hints, sought, effort).sum;
+                f64::from(sum) * stride as f64 / self.points.len().max(1) as f64
             }
-            Effort::Quick | Effort::Thorough => search.finish(best.motion).score,
+            Effort::Quick => search.align(hints, sought, effort).score,
+            // The quick search favours loose fits of the whole, which the thorough one may drop.
+            Effort::Thorough => f64::max(
+                search.align(hints, sought, Effort::Quick).score,
+                search.align(hints, sought, effort).score,
+            ),
         }
     }
 }
@@ -212,7 +216,8 @@ impl<'a> Search<'a> {
         best
     }
 
-    fn finish(&self, motion: Transform) -> TmAlignment {
+    fn align(&self, hints: &[Transform], sought: u8, effort: Effort) -> TmAlignment {
+        let motion = self.run(hints, sought, effort).motion;
         let length = self.fixed.points.len().max(1);
         let too_far = 1.5 * (length.min(self.mobile.points.len()) as f32).powf(0.3) + 3.5;
         let mut pairs = self.pair(&motion, Detail::Whole, 0.0);

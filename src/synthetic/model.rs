@@ -21,7 +21,7 @@ pub struct Quality {
 }
 
 impl Quality {
-    /// Good folds, docked this far off. DockQ is about 0.9 at 0, 0.5 at 3 and under 0.1 at 25.
+    /// Good folds, docked this far off. DockQ is about 0.95 at 0, 0.5 at 6 and under 0.1 at 25.
     pub fn displaced(displacement: f32) -> Self {
         Self { displacement, deformation: 0.5, noise: 0.1 }
     }

@@ -273,7 +273,7 @@ mod tests {
         assert_eq!(summary.lines().count(), 1 + source.prior + files.planted.len());
         let sequences = fs::read_to_string(files.sequences).unwrap();
         for Planted { pdb, case, .. } in files.planted {
-            let structure = Structure::read(&files.structures.join(format!("{pdb}.cif"))).unwrap();
+            let structure = Structure::read(files.structures.join(format!("{pdb}.cif"))).unwrap();
             assert!(structure.header.released.unwrap() > source.cutoff);
             assert_eq!(sequences.matches(&format!(">{pdb}_")).count(), structure.chains.len());
             let is_whole = structure.chains.iter().all(|chain| {

@@ -2,7 +2,8 @@
 
 use Detail::{Sketched, Thinned, Whole};
 
-/// The cost of a gap, while the pairing is still finding its register.
+/// The cost of a gap, while the pairing is still finding its register. On thinned traces nearly
+/// every pair pays it, so only close pairs count.
 const GAP: f32 = 0.6;
 
 /// Each takes about ten times as long as the one before.
@@ -59,7 +60,7 @@ impl Effort {
     pub(super) fn fragments(self) -> Fragments {
         match self {
             Self::Sketch => Fragments { queries: 6, each: 1, kept: 3 },
-            Self::Quick => Fragments { queries: 12, each: 2, kept: 24 },
+            Self::Quick => Fragments { queries: 12, each: 2, kept: 12 },
             Self::Thorough => Fragments { queries: 20, each: 5, kept: 400 },
         }
     }
@@ -71,9 +72,9 @@ impl Effort {
                 Stage { detail: Thinned, gap: 0.0, rounds: 1, kept: 1 },
             ],
             Self::Quick => &[
-                Stage { detail: Sketched, gap: GAP, rounds: 1, kept: 5 },
-                Stage { detail: Thinned, gap: GAP, rounds: 3, kept: 1 },
-                Stage { detail: Whole, gap: 0.0, rounds: 3, kept: 1 },
+                Stage { detail: Sketched, gap: 0.0, rounds: 1, kept: 4 },
+                Stage { detail: Thinned, gap: 0.0, rounds: 3, kept: 1 },
+                Stage { detail: Whole, gap: 0.0, rounds: 4, kept: 1 },
             ],
             Self::Thorough => &[
                 Stage { detail: Sketched, gap: GAP, rounds: 1, kept: 48 },
