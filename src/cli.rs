@@ -13,6 +13,7 @@ mod build;
 mod compare;
 mod completions;
 mod context;
+mod demo;
 mod display;
 mod plan;
 mod protocol;
@@ -60,6 +61,7 @@ macro_rules! commands {
 }
 
 commands! {
+    Demo(demo),
     Report(report),
     Sync(sync),
     Build(build),

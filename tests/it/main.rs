@@ -5,6 +5,7 @@
 mod support;
 
 mod command_line;
+mod demo;
 mod domains;
 mod geometry;
 mod identity;
