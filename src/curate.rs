@@ -29,6 +29,7 @@ mod gaps;
 mod judge;
 mod ledger;
 mod list;
+mod novelty;
 mod plan;
 mod pool;
 mod pose;

@@ -30,6 +30,10 @@ pub struct Args {
     /// Carry this release's targets forward, as far as they still pass the rules
     #[arg(long, value_name = "RELEASE")]
     keep: Option<PathBuf>,
+    /// Give each target's nearest prior antibody complex by structure and by epitope; this needs
+    /// the prior complexes' coordinates
+    #[arg(long)]
+    novelty: bool,
     /// The benchmark's name [default: abag-PROTOCOL, or the list's name]
     #[arg(long)]
     name: Option<String>,
@@ -46,6 +50,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Outcome> {
         let mut recipe = Recipe::new(self.plan.plan()?);
+        if self.novelty {
+            recipe.plan.protocol.measure_novelty();
+        }
         (recipe.name, recipe.version) = (self.name, self.version);
         recipe.targets = self.targets.map(TargetList::load).transpose()?;
         if let Some(older) = self.keep {

@@ -39,13 +39,17 @@ pub struct Args {
     /// That build's protocol
     #[arg(long, value_name = "NAME|FILE", requires = "cutoff", default_value = "standard")]
     protocol: PathBuf,
+    /// That build measures structural novelty, so it needs the prior complexes too
+    #[arg(long, requires = "cutoff")]
+    novelty: bool,
     #[command(flatten)]
     sources: Sources,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Outcome> {
-        let Self { summary, structures, sequences, cutoff, until, protocol, sources } = self;
+        let Self { summary, structures, sequences, cutoff, until, protocol, novelty, sources } =
+            self;
         let plan = cutoff
             .map(|cutoff| PlanArgs { cutoff, until, protocol, allow_incomplete: false }.plan())
             .transpose()?;
@@ -65,7 +69,10 @@ impl Args {
         say!(
             "Entries: {entries} ({new_entries} new). Local files read: {files_read}. Sequences numbered: {sequences_numbered}."
         );
-        if let Some(plan) = plan {
+        if let Some(mut plan) = plan {
+            if novelty {
+                plan.protocol.measure_novelty();
+            }
             let needed = Vec::from_iter(plan.lacking_coordinates(
                 &Catalog::open(&path)?,
                 None,

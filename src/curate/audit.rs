@@ -37,7 +37,7 @@ pub fn audit(
 ) -> Result<Audit, CurateError> {
     let judge = Judge::new(catalog, plan, true)?;
     let mut cases = judge.screen(list.subjects(catalog), progress);
-    judge.examine(&mut cases, progress);
+    judge.examine(&mut cases, progress)?;
     Audit::of(&judge, &cases, progress)
 }
 
@@ -82,7 +82,7 @@ impl Plan {
         list: Option<&TargetList>,
         progress: &dyn Progress,
     ) -> BTreeSet<PdbId> {
-        let entries = match (list, Judge::new(catalog, self, false)) {
+        let mut entries = match (list, Judge::new(catalog, self, false)) {
             (Some(list), _) => list.entries().filter_map(|id| catalog.entry(id)).collect_vec(),
             (None, Ok(judge)) => {
                 let cases = judge.screen(self.candidates(catalog), progress);
@@ -94,6 +94,9 @@ impl Plan {
             }
             (None, Err(_)) => Vec::new(),
         };
+        if self.protocol.novelty.is_on() {
+            entries.extend(super::novelty::prior_entries(&super::prior::Prior::new(catalog, self)));
+        }
         let lacking =
             entries.into_iter().filter(|entry| entry.lacks_coordinates() == Some(Lack::Unsynced));
         lacking.map(|entry| entry.id.clone()).collect()

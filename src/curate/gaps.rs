@@ -20,6 +20,10 @@ pub struct Gaps {
     pub prior_unnumbered_chains: usize,
     /// Prior entries that lack a sequence which a sync could supply.
     pub prior_without_sequences: Vec<PdbId>,
+    /// Prior complexes in the search for structural novelty; 0 without one.
+    pub prior_complexes_searched: usize,
+    /// Entries that this search lacked, and whose coordinates a sync could supply.
+    pub prior_without_coordinates: Vec<PdbId>,
     /// Candidates' entries that lack facts or coordinates which a sync could supply.
     pub candidates_without_data: Vec<PdbId>,
     /// Rows of SAbDab's summary that could not be read, and may belong to the prior set.
@@ -57,6 +61,13 @@ impl Gaps {
                 format!(
                     "candidate entries lack coordinates or other data from the PDB {}",
                     examples(candidates)
+                ),
+            ),
+            (
+                self.prior_without_coordinates.len(),
+                format!(
+                    "prior complexes' entries lack the coordinates that structural novelty needs {}",
+                    examples(&self.prior_without_coordinates)
                 ),
             ),
             (self.unread_summary_rows, "rows of the summary could not be read".into()),

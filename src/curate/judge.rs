@@ -1,5 +1,7 @@
 //! Running the rules on each candidate, cheapest first.
 
+use std::sync::OnceLock;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -8,6 +10,7 @@ use super::{
     antibody::Antibody,
     complex::{Complex, Site, Solved},
     ledger::Failure,
+    novelty::{Novelty, PriorComplexes},
     pool::Member,
     pose::Pose,
     prior::Prior,
@@ -33,10 +36,12 @@ pub(crate) struct Case<'a> {
     pub complex: Option<Complex<'a>>,
     /// Only where the protocol compares poses.
     pub pose: Option<Pose<'a>>,
+    /// Only where the protocol limits it.
+    pub novelty: Option<Novelty>,
 }
 
 impl Case<'_> {
-    fn note<T>(&mut self, verdict: Verdict<T>) -> Option<T> {
+    pub(super) fn note<T>(&mut self, verdict: Verdict<T>) -> Option<T> {
         verdict.map_err(|failure| self.fail(failure)).ok()
     }
 
@@ -56,6 +61,8 @@ impl Case<'_> {
 pub(crate) struct Judge<'a> {
     pub plan: &'a Plan,
     pub prior: Prior<'a>,
+    /// Read only for structural novelty.
+    pub complexes: OnceLock<PriorComplexes<'a>>,
     /// An audit looks for every failure, and takes the chains as they were given.
     is_audit: bool,
 }
@@ -64,7 +71,12 @@ impl<'a> Judge<'a> {
     pub fn new(catalog: &'a Catalog, plan: &'a Plan, is_audit: bool) -> Result<Self, CurateError> {
         match catalog.is_empty() {
             true => Err(CurateError::EmptyCatalog),
-            false => Ok(Self { plan, prior: Prior::new(catalog, plan), is_audit }),
+            false => Ok(Self {
+                plan,
+                prior: Prior::new(catalog, plan),
+                complexes: OnceLock::new(),
+                is_audit,
+            }),
         }
     }
 
@@ -80,7 +92,15 @@ impl<'a> Judge<'a> {
 
     fn screen_one(&self, subject: Subject<'a>) -> Case<'a> {
         let (failures, listed) = Default::default();
-        let mut case = Case { subject, failures, member: None, listed, complex: None, pose: None };
+        let mut case = Case {
+            subject,
+            failures,
+            member: None,
+            listed,
+            complex: None,
+            pose: None,
+            novelty: None,
+        };
         let Some(entry) = case.subject.entry else {
             let detail = "the catalogue has no such entry: SAbDab does not list it, or did not at the last sync";
             case.failures
@@ -117,14 +137,18 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether the rules that read coordinates are worth running on it.
-    fn goes_on(&self, case: &Case) -> bool {
+    pub(super) fn goes_on(&self, case: &Case) -> bool {
         case.member.is_some()
             && !case.listed.is_empty()
             && (self.is_audit || case.passes_all_but_leakage())
     }
 
     /// The rules that read coordinates. Each entry is read once, so its cases must be adjacent.
-    pub fn examine(&self, cases: &mut [Case<'a>], progress: &dyn Progress) {
+    pub fn examine(
+        &self,
+        cases: &mut [Case<'a>],
+        progress: &dyn Progress,
+    ) -> Result<(), CurateError> {
         let mut entries = cases.chunk_by_mut(|a, b| a.subject.pdb == b.subject.pdb).collect_vec();
         entries.retain(|cases| cases.iter().any(|case| self.goes_on(case)));
         progress.stage("Reading coordinates", entries.len() as u64);
@@ -139,6 +163,7 @@ impl<'a> Judge<'a> {
             }
             progress.advance(1);
         });
+        self.limit_novelty(cases, progress)
     }
 
     fn examine_one(&self, case: &mut Case<'a>, solved: &Solved<'a>) {
@@ -209,6 +234,7 @@ impl<'a> Judge<'a> {
     /// What the catalogue lacked; an error if that makes the result incomplete against the plan.
     pub fn gaps(&self, cases: &[Case]) -> Result<Gaps, CurateError> {
         let mut gaps = self.prior.gaps.clone();
+        self.complexes.get().inspect(|complexes| complexes.note_gaps(&mut gaps));
         for case in cases {
             // A build has no need of the data for a rule after one that has failed.
             let decisive = case.failures.iter().take(if self.is_audit { usize::MAX } else { 1 });

@@ -72,6 +72,8 @@ pub enum Rule {
     Nonstandard,
     /// Too many residues with no coordinates.
     Missing,
+    /// Too like a prior complex in structure or epitope, where the protocol sets a limit.
+    Novelty,
     /// Too like a better candidate.
     Redundant,
 }

@@ -71,7 +71,7 @@ impl<'a> Poses<'a> {
     }
 }
 
-fn aligned(a: &str, b: &str) -> Pairs {
+pub(super) fn aligned(a: &str, b: &str) -> Pairs {
     if a == b {
         return (0..a.len()).map(|i| (i, i)).collect();
     }

@@ -83,7 +83,7 @@ impl Gaps {
     }
 }
 
-fn antigen_ids(instance: &Instance) -> impl Iterator<Item = &str> {
+pub(super) fn antigen_ids(instance: &Instance) -> impl Iterator<Item = &str> {
     let antigens = instance.antigens.iter().filter(|antigen| antigen.kind.is_amino_acids());
     antigens
         .map(|antigen| antigen.chain.as_str())
@@ -102,12 +102,12 @@ fn antigens<'a>(
         .collect()
 }
 
-fn chains<'a>(entry: &'a Entry, instance: &Instance) -> Vec<&'a Chain> {
+pub(super) fn chains<'a>(entry: &'a Entry, instance: &Instance) -> Vec<&'a Chain> {
     instance.chains().filter_map(|id| entry.chain(id)).collect()
 }
 
 /// Every heavy domain with every light domain, or each alone where there is only one kind.
-fn pairings<'a>(chains: &[&'a Chain]) -> Vec<Antibody<'a>> {
+pub(super) fn pairings<'a>(chains: &[&'a Chain]) -> Vec<Antibody<'a>> {
     let side = |kind| {
         let domains = chains.iter().flat_map(|chain| Variable::on(chain, kind));
         domains.unique_by(Variable::sequence).map(Some).pad_using(1, |_| None).collect_vec()

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::{
     Chosen, Kind, Record, Region, Role,
     complex::Solved,
+    novelty::Novelty,
     protocol::MissingScope,
     rules::{assembly, missing},
 };
@@ -80,6 +81,15 @@ pub(crate) struct Properties {
     pub antigen_identity: Option<f64>,
     /// The prior entry with the nearest antigen.
     pub antigen_nearest: Option<PdbId>,
+    /// With `--novelty`: the highest TM-score to a prior complex.
+    pub complex_tm: Option<f64>,
+    pub complex_tm_nearest: Option<PdbId>,
+    /// The same for the residues within 12 Å of the other side.
+    pub interface_tm: Option<f64>,
+    pub interface_tm_nearest: Option<PdbId>,
+    /// The highest share of the epitope that one prior antibody binds on a homologous antigen.
+    pub epitope_overlap: Option<f64>,
+    pub epitope_overlap_nearest: Option<PdbId>,
 }
 
 fn joined(cells: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
@@ -99,7 +109,15 @@ impl Properties {
         let identity = |region| target.nearest_in(region)?.identity;
         let interface = Interface::new(reference, antibody.domains().count());
         let (glycans, ligands) = interface.bystanders(target, solved);
+        let [whole, near, epitope] =
+            target.novelty.as_ref().map(Novelty::cells).unwrap_or_default();
         Self {
+            complex_tm: whole.0,
+            complex_tm_nearest: whole.1,
+            interface_tm: near.0,
+            interface_tm_nearest: near.1,
+            epitope_overlap: epitope.0,
+            epitope_overlap_nearest: epitope.1,
             target: target.id.clone(),
             pdb: entry.id.clone(),
             heavy: joined(playing(Role::Heavy).map(|record| &record.author_chain)),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use load::ProtocolError;
 
-use super::{Kind, Region};
+use super::{Kind, Region, novelty::NoveltyRules};
 
 macro_rules! sections {
     ($($section:item)*) => {$(
@@ -43,6 +43,7 @@ sections! {
         pub(crate) missing: MissingRules,
         pub(crate) prior: PriorRules,
         pub(crate) leakage: LeakageRules,
+        pub(crate) novelty: NoveltyRules,
         pub(crate) redundancy: RedundancyRules,
     }
 
@@ -172,6 +173,11 @@ impl Protocol {
     /// The preset's name, else the file's.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Has each target's structural novelty measured, as `measure` under `[novelty]` does.
+    pub fn measure_novelty(&mut self) {
+        self.novelty.measure = true;
     }
 
     /// What it guarantees, in a sentence.

@@ -10,6 +10,7 @@ use super::{
     complex::{Complex, Solved},
     judge::{self, Case, Judge},
     ledger::Failure,
+    novelty::Novelty,
     percent,
     pool::Member,
     protocol::NonstandardRules,
@@ -31,6 +32,7 @@ pub(crate) struct Chosen<'a> {
     pub(super) member: Member<'a>,
     pub(super) complex: Complex<'a>,
     pub(super) antigen_cluster: String,
+    pub(super) novelty: Option<Novelty>,
 }
 
 /// All that a release says.
@@ -66,7 +68,7 @@ impl<'a> Selection<'a> {
     ) -> Result<Self, CurateError> {
         let judge = Judge::new(catalog, plan, false)?;
         let mut cases = judge.screen(plan.candidates(catalog), progress);
-        judge.examine(&mut cases, progress);
+        judge.examine(&mut cases, progress)?;
         let gaps = judge.gaps(&cases)?;
         let ranking = Ranking::new(&cases, plan, Case::passes_all_but_leakage);
         let mut verdicts = cases.iter().map(|case| case.failures.first().cloned()).collect_vec();
@@ -74,7 +76,7 @@ impl<'a> Selection<'a> {
             verdicts[place] = Some(failure);
         }
         let alternatives = analysis::alternatives(&judge, &cases, &ranking, progress);
-        let targets = choose(&judge, &ranking, &verdicts, progress);
+        let targets = choose(&judge, &ranking, &verdicts, progress)?;
         let ledger = ledger(&cases, &verdicts, &targets, "it passes every rule");
         let lost = plan
             .keep
@@ -101,7 +103,7 @@ impl<'a> Selection<'a> {
     ) -> Result<Self, CurateError> {
         let judge = Judge::new(catalog, plan, true)?;
         let mut cases = judge.screen(list.subjects(catalog), progress);
-        judge.examine(&mut cases, progress);
+        judge.examine(&mut cases, progress)?;
         let audit = Audit::of(&judge, &cases, progress)?;
         let ranking = Ranking::new(&cases, plan, Case::passes_all_but_leakage);
         let alternatives = analysis::alternatives(&judge, &cases, &ranking, progress);
@@ -128,7 +130,7 @@ impl<'a> Selection<'a> {
             return Err(CurateError::Unbuildable(unbuilt));
         }
         unbuilt.iter().for_each(|reason| warn!("left out: {reason}"));
-        let targets = choose(&judge, &Ranking::new(&cases, plan, |_| true), &verdicts, progress);
+        let targets = choose(&judge, &Ranking::new(&cases, plan, |_| true), &verdicts, progress)?;
         let ledger = ledger(&cases, &verdicts, &targets, "it is listed, and no rule was applied");
         let gaps = Gaps { unbuilt_targets: unbuilt.len(), ..audit.gaps.clone() };
         Ok(Self { targets, ledger, alternatives, gaps, audit: Some(audit) })
@@ -162,6 +164,7 @@ fn freeze(case: &mut Case, min_length: usize) -> Verdict {
     let antigens = complex.antigens().map(|piece| (&*piece.site.chain.id, piece.sequence()));
     let antigens = antigens.filter(|(_, sequence)| sequence.len() >= min_length).collect();
     (case.member, case.complex) = (Some(Member { entry, antibody, antigens }), Some(complex));
+    case.novelty = None;
     Ok(())
 }
 
@@ -194,11 +197,11 @@ fn check_whole(solved: &Solved, complex: &Complex, given: &[CopyId]) -> Verdict 
 }
 
 fn choose<'a>(
-    judge: &Judge,
+    judge: &Judge<'a>,
     ranking: &Ranking<'_, 'a>,
     verdicts: &[Option<Failure>],
     progress: &dyn Progress,
-) -> Vec<Chosen<'a>> {
+) -> Result<Vec<Chosen<'a>>, CurateError> {
     let kept =
         ranking.cases.iter().positions(|&(place, _)| verdicts[place].is_none()).collect_vec();
     let clusters = ranking.antigen_clusters(&kept);
@@ -215,11 +218,13 @@ fn choose<'a>(
             member,
             complex: case.complex.clone()?,
             antigen_cluster,
+            novelty: case.novelty.clone(),
         })
     });
     let mut targets: Vec<Chosen> = targets.collect();
     targets.sort_by(|a, b| a.id.cmp(&b.id));
-    targets
+    judge.measure_novelty(&mut targets, progress)?;
+    Ok(targets)
 }
 
 fn ledger(

@@ -11,6 +11,7 @@ mod geometry;
 mod identity;
 mod live;
 mod matching;
+mod novelty;
 mod predictors;
 mod real_models;
 mod report;
