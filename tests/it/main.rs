@@ -4,13 +4,18 @@
 
 mod support;
 
+mod audit;
+mod build;
 mod command_line;
+mod curation;
 mod demo;
 mod domains;
+mod entries;
 mod geometry;
 mod identity;
 mod live;
 mod matching;
+mod mirror_build;
 mod novelty;
 mod predictors;
 mod real_models;
