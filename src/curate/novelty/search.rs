@@ -136,6 +136,7 @@ mod tests {
             prior.len(),
             targets.len()
         );
+        let mut good_hits = 0;
         for (target, extent) in iproduct!(targets.chunks(1), [Extent::Complex, Extent::Interface]) {
             let everything = Shortlist {
                 effort: Effort::Thorough,
@@ -147,6 +148,7 @@ mod tests {
             let exhaustive =
                 best(everything.run(&Ready::new(&target[0], extent), prior, extent, places));
             if exhaustive.unwrap().0 > 0.6 {
+                good_hits += 1;
                 assert_eq!(
                     nearest(target, prior, extent, &Silent),
                     [exhaustive],
@@ -155,5 +157,6 @@ mod tests {
                 );
             }
         }
+        assert!(good_hits >= 3, "{good_hits}");
     }
 }
