@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use abag::{
-    base::{Date, TRAINING_CUTOFFS, parse_cutoff, parse_date},
+    base::{Date, TRAINING_CUTOFFS, parse_cutoff},
     curate::{Gaps, Plan, Protocol},
 };
 use itertools::Itertools;
@@ -16,8 +16,8 @@ pub struct PlanArgs {
     /// The last PDB release date that counts as seen, or a model's name for its training cutoff
     #[arg(long, value_name = "DATE|MODEL", value_parser = parse_cutoff)]
     pub cutoff: Date,
-    /// The last release date of a target
-    #[arg(long, value_name = "DATE", value_parser = |text: &str| parse_date(text, None))]
+    /// The last release date of a target, or a model's name for its training cutoff
+    #[arg(long, value_name = "DATE", value_parser = parse_cutoff)]
     pub until: Option<Date>,
     /// A preset (standard, diverse, strict, fromm-2025, yin-2024) or a TOML file
     #[arg(long, value_name = "NAME|FILE", default_value = "standard")]

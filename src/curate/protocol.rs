@@ -2,6 +2,7 @@
 //!
 //! The fields are the keys of the TOML file, which `datasets/protocols/standard.toml` explains.
 
+mod check;
 mod load;
 mod print;
 

@@ -7,19 +7,18 @@ use tracing::warn;
 use super::{
     Alternative, Audit, CurateError, Decision, Gaps, Nearest, Plan, Rule, TargetList, analysis,
     cluster::Ranking,
-    complex::{Complex, Solved},
-    judge::{self, Case, Judge},
+    complex::Complex,
+    freeze::freeze,
+    judge::{Case, Judge},
     ledger::Failure,
     novelty::Novelty,
     percent,
     pool::Member,
-    protocol::NonstandardRules,
-    rules::{self, Verdict},
-    subject::{CopyId, Subject},
+    subject::Subject,
 };
 use crate::{
     base::{Date, Progress},
-    catalog::{Catalog, Chain, Entry},
+    catalog::Catalog,
 };
 
 /// A target, short of its coordinates.
@@ -134,65 +133,6 @@ impl<'a> Selection<'a> {
         let ledger = ledger(&cases, &verdicts, &targets, "it is listed, and no rule was applied");
         let gaps = Gaps { unbuilt_targets: unbuilt.len(), ..audit.gaps.clone() };
         Ok(Self { targets, ledger, alternatives, gaps, audit: Some(audit) })
-    }
-}
-
-/// Gives a case the chains that its list names, untrimmed, whatever the rules say of them.
-fn freeze(case: &mut Case, min_length: usize) -> Verdict {
-    let Some(Member { entry, .. }) = case.member else {
-        let reasons = case.failures.iter().find_or_first(|failure| failure.rule == Rule::Antibody);
-        return Err(reasons.cloned().unwrap_or(Failure::new(Rule::Antibody, "it has no antibody")));
-    };
-    let solved = judge::read(entry)?;
-    entry
-        .date()
-        .ok_or_else(|| Failure::lacks(Rule::Date, entry.lack, "the entry's release date"))?;
-    let subject = &case.subject;
-    let listed = frozen_antigen(entry, subject)?;
-    let antibody = rules::antibody::find(entry, subject)?;
-    let survey = rules::assembly::survey(&solved, subject, &antibody, &listed).ok();
-    let unchecked = NonstandardRules { check: false, allowed: Vec::new() };
-    let complex = judge::as_given(
-        &solved,
-        &antibody,
-        &listed,
-        &subject.antigens,
-        survey.as_ref(),
-        &unchecked,
-    );
-    check_whole(&solved, &complex, &subject.antigens)?;
-    let antigens = complex.antigens().map(|piece| (&*piece.site.chain.id, piece.sequence()));
-    let antigens = antigens.filter(|(_, sequence)| sequence.len() >= min_length).collect();
-    (case.member, case.complex) = (Some(Member { entry, antibody, antigens }), Some(complex));
-    case.novelty = None;
-    Ok(())
-}
-
-/// Every listed chain, even one that the antigen rule would set aside.
-fn frozen_antigen<'a>(entry: &'a Entry, subject: &Subject) -> Verdict<Vec<&'a Chain>> {
-    let listed: Option<Vec<&Chain>> =
-        subject.antigens.iter().map(|copy| entry.chain(&copy.chain)).collect();
-    match listed {
-        Some(listed) if !listed.is_empty() => Ok(listed),
-        _ => rules::antigen::find(entry, subject),
-    }
-}
-
-fn check_whole(solved: &Solved, complex: &Complex, given: &[CopyId]) -> Verdict {
-    if let Some(id) =
-        given.iter().find(|&id| complex.antigens().all(|piece| piece.site.id() != *id))
-    {
-        return Err(Failure::new(
-            Rule::Assembly,
-            format!("{} has no chain copy {id}", solved.entry.id),
-        ));
-    }
-    match complex.pieces.iter().find(|piece| piece.coverage.resolved == 0) {
-        Some(piece) => Err(Failure::new(
-            Rule::Missing,
-            format!("chain {} has no coordinates", piece.site.chain.id),
-        )),
-        None => Ok(()),
     }
 }
 

@@ -109,7 +109,7 @@ fn rows(table: &Table) -> Result<Vec<Item>, TableError> {
         Ok((pdb, chains))
     };
     let is_comment =
-        |row: &Result<Row, _>| row.as_ref().is_ok_and(|row| row.raw(0).starts_with('#'));
+        |row: &Result<Row, _>| row.as_ref().is_ok_and(|row| row.raw(0).starts_with(['#', '`']));
     table.rows().filter(|row| !is_comment(row)).map(|row| item(row?)).collect()
 }
 

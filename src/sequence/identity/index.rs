@@ -16,6 +16,7 @@ use super::{
 
 /// Unrelated proteins score less than this, so a pair that does not is worth aligning at once.
 const RELATED_SCORE: i64 = 100;
+const RELATED_IDENTITY: f64 = 0.5;
 
 /// The Karlin-Altschul parameters of BLOSUM62 with our gap costs.
 const LAMBDA: f64 = 0.243;
@@ -175,8 +176,9 @@ impl<'a> Search<'a> {
             return batch.into_iter().for_each(|found| self.record(found));
         }
         let others = self.sequences(&batch);
-        // Antibody regions, which go by the longer length, align from end to end.
-        if self.measure == Measure::OverLonger || kernel::counts_for_free(&self.query, &others) {
+        // What could reach such a floor aligns from end to end, so its end would bound nothing.
+        let are_related = self.measure == Measure::OverLonger && self.floor > RELATED_IDENTITY;
+        if are_related || kernel::counts_for_free(&self.query, &others) {
             self.to_align.extend(batch);
             return self.align();
         }

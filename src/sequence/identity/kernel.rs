@@ -6,7 +6,6 @@
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use itertools::Itertools;
 
 use super::{
     Alignment,
@@ -158,7 +157,8 @@ fn fill<S: Simd, V: SimdInt<S, Element: Lane>, const LOCAL: bool>(
     let unbias = splat::<S, V>(simd, (2 - i64::from(BIAS)) * scale);
     let (nibble, byte) = (splat::<S, V>(simd, 15), splat::<S, V>(simd, 255));
     let mut letters = Vec::new();
-    for &letter in query.iter().unique() {
+    let present = query.iter().fold(0u32, |bits, &letter| bits | 1 << letter);
+    for letter in (0..PADDING).filter(|letter| present >> letter & 1 == 1) {
         let bonus = splat::<S, V>(simd, i64::from(scale > 1 && letter != UNKNOWN));
         letters.push((letter, score_tables::<S, V>(simd, letter), unbias + bonus));
     }
