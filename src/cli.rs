@@ -15,9 +15,13 @@ mod completions;
 mod context;
 mod demo;
 mod display;
+mod list;
 mod plan;
 mod protocol;
+mod publish;
+mod pull;
 mod rank;
+mod registry;
 mod report;
 mod score;
 mod scoring;
@@ -25,7 +29,9 @@ mod sources;
 mod status;
 mod sync;
 mod terminal;
+mod verify;
 mod why;
+mod withdraw;
 
 use std::{io, process::ExitCode};
 
@@ -71,6 +77,11 @@ commands! {
     Score(score),
     Compare(compare),
     Rank(rank),
+    Verify(verify),
+    Publish(publish),
+    Withdraw(withdraw),
+    List(list),
+    Pull(pull),
     Status(status),
     Completions(completions),
 }

@@ -27,3 +27,6 @@ pub mod synthetic;
 pub mod predictor;
 
 pub mod score;
+
+#[cfg(feature = "network")]
+pub mod client;

@@ -16,15 +16,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod archive;
 mod build;
 mod card;
 mod error;
+mod label;
 mod manifest;
 mod open;
 mod page;
+mod registry;
+mod verify;
 
 pub use crate::curate::{Kind, Record, Role};
 pub use build::Recipe;
 pub use error::ReleaseError;
 pub use manifest::{FORMAT, Manifest, Target};
 pub use open::Release;
+pub use registry::{Index, Publication, Published, Registry, RegistryError};
+pub use verify::Flaw;

@@ -12,6 +12,9 @@ use tempfile::{NamedTempFile, TempDir};
 /// The most that one input file may hold once unpacked: 1 GiB.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
+const STAGED_PREFIX: &str = ".abag-";
+const STAGED_SUFFIX: &str = ".partial";
+
 pub(crate) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 pub(crate) const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
@@ -138,9 +141,20 @@ pub(crate) fn gzip(bytes: &[u8]) -> io::Result<Vec<u8>> {
 
 /// Writes a file whole or not at all, making its folder if need be.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), FileError> {
+    stage(path, bytes)?.commit()
+}
+
+/// Writes a file, short of giving it its name.
+pub(crate) fn stage(path: &Path, bytes: impl AsRef<[u8]>) -> Result<StagedFile, FileError> {
     let mut file = StagedFile::new(path)?;
-    file.write_all(bytes.as_ref()).at("write", path)?;
-    file.commit()
+    file.write_all(bytes.as_ref()).and_then(|()| file.flush()).at("write", path)?;
+    Ok(file)
+}
+
+/// Whether this is unfinished work, of a writer that is running or was killed.
+pub(crate) fn is_staged(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with(STAGED_PREFIX) && name.ends_with(STAGED_SUFFIX)
 }
 
 /// Makes the folder of `path`, and a builder of hidden siblings with ordinary permissions.
@@ -151,7 +165,7 @@ fn stage_beside(
     let parent = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(parent).at("create", parent)?;
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".abag-").suffix(".partial");
+    builder.prefix(STAGED_PREFIX).suffix(STAGED_SUFFIX);
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
     #[cfg(not(unix))]

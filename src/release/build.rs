@@ -12,8 +12,9 @@ use serde::Serialize;
 
 use super::{
     FORMAT, Manifest, Release, ReleaseError, Target, card,
+    label::{MAX_LABEL, is_label, is_plain},
     manifest::content_hash,
-    open::{AUDIT, LEDGER, MANIFEST},
+    open::{AUDIT, LEDGER, MANIFEST, TARGETS},
     page,
 };
 use crate::{
@@ -24,8 +25,6 @@ use crate::{
     catalog::Catalog,
     curate::{Chosen, Funnel, Plan, Properties, Selection, TargetList, ledger_csv},
 };
-
-const MAX_LABEL: usize = 64;
 
 /// What to build.
 #[derive(Debug, Clone)]
@@ -61,7 +60,6 @@ impl Recipe {
     }
 
     fn labels(&self) -> Result<[String; 2], ReleaseError> {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
         let name = self.name.clone().unwrap_or_else(|| {
             let list = self.targets.as_ref().map(TargetList::name);
             let list = list.filter(|name| name.starts_with(|c: char| c.is_ascii_alphanumeric()));
@@ -73,11 +71,6 @@ impl Recipe {
             Some(until) => format!("{}_{until}", self.plan.cutoff),
             None => self.plan.cutoff.to_string(),
         });
-        let is_label = |text: &str| {
-            text.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && text.len() <= MAX_LABEL
-                && text.chars().all(is_plain)
-        };
         let labels = [name, version];
         match labels.iter().find(|text| !is_label(text)) {
             Some(text) => Err(ReleaseError::Label(text.clone())),
@@ -132,10 +125,11 @@ impl Release {
             content_hash: content_hash(&targets),
             targets,
             files: files.into_iter().flatten().collect(),
+            checksum: String::new(),
         };
         let accounts = folder.put_accounts(&manifest, &selection, &rows)?;
         manifest.files.extend(accounts);
-        folder.put(MANIFEST, serde_json::to_string_pretty(&manifest).at("write", out)? + "\n")?;
+        folder.put(MANIFEST, manifest.seal().at("write", out)?)?;
         folder.staged.commit()?;
         Self::open(out)
     }
@@ -192,7 +186,7 @@ impl<'a> Folder<'a> {
         let nearest = selection.targets.iter().flat_map(|target| &target.nearest);
         let audit = selection.audit.as_ref().map(|audit| (AUDIT, ledger_csv(&audit.failures)));
         let tables = [
-            ("targets.csv", csv_of(rows)),
+            (TARGETS, csv_of(rows)),
             (LEDGER, ledger_csv(&selection.ledger)),
             ("identity.csv", csv_of(nearest)),
             ("alternatives.csv", csv_of(&selection.alternatives)),

@@ -52,7 +52,7 @@ pub(super) fn text(
 }
 
 /// Users' text, on one line and with no meaning in Markdown.
-fn plain(text: &str) -> String {
+pub(super) fn plain(text: &str) -> String {
     let escaped = |c: char| "\\`*_[]<>|#&".contains(c).then_some('\\').into_iter().chain([c]);
     text.split_whitespace().join(" ").chars().flat_map(escaped).collect()
 }

@@ -49,6 +49,28 @@ pub struct Manifest {
     pub targets: Vec<Target>,
     /// The SHA-256 of every other file, by its path in the release.
     pub files: BTreeMap<String, String>,
+    /// The SHA-256 of this file with an empty string here, and so of the whole release.
+    pub checksum: String,
+}
+
+impl Manifest {
+    /// `NAME@VERSION`
+    pub fn id(&self) -> String {
+        format!("{}@{}", self.name, self.version)
+    }
+
+    /// Fills in the checksum, and gives the file's text.
+    pub(super) fn seal(&mut self) -> serde_json::Result<String> {
+        let text = |manifest: &Self| serde_json::to_string_pretty(manifest).map(|json| json + "\n");
+        self.checksum.clear();
+        self.checksum = sha256(text(self)?);
+        text(self)
+    }
+
+    /// Whether these are the bytes that the checksum was made for.
+    pub(super) fn is_sealed_in(&self, file: &[u8]) -> bool {
+        sha256(String::from_utf8_lossy(file).replacen(&self.checksum, "", 1)) == self.checksum
+    }
 }
 
 /// One antibody-antigen complex to predict.

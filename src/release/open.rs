@@ -4,7 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{FORMAT, Manifest, ReleaseError, Role, Target, manifest::content_hash};
+use super::{
+    FORMAT, Manifest, ReleaseError, Role, Target,
+    label::{is_label, is_plain_path},
+    manifest::content_hash,
+};
 use crate::{
     base::file,
     curate::{Decision, read_ledger},
@@ -13,6 +17,7 @@ use crate::{
 
 pub(super) const MANIFEST: &str = "manifest.json";
 pub(super) const LEDGER: &str = "ledger.csv";
+pub(super) const TARGETS: &str = "targets.csv";
 pub(super) const AUDIT: &str = "audit.csv";
 
 /// A release's folder, with its manifest read and found consistent.
@@ -26,19 +31,24 @@ fn altered(path: &Path, problem: impl ToString) -> ReleaseError {
     ReleaseError::Altered { path: path.to_owned(), problem: problem.to_string() }
 }
 
+/// A JSON document's format version, which is read first because the rest may have changed.
+pub(super) fn format_of(json: &[u8]) -> serde_json::Result<u64> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u64,
+    }
+    serde_json::from_slice(json).map(|Versioned { format }| format)
+}
+
 impl Release {
     /// Opens the release in `dir`. Only the manifest is read.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self, ReleaseError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u64,
-        }
         let (dir, path) = (dir.as_ref().to_owned(), dir.as_ref().join(MANIFEST));
         if !path.is_file() {
             return Err(ReleaseError::NotARelease(dir));
         }
         let text = file::read_text(&path)?;
-        let Versioned { format } = serde_json::from_str(&text).map_err(|e| altered(&path, e))?;
+        let format = format_of(text.as_bytes()).map_err(|e| altered(&path, e))?;
         if format > FORMAT.into() {
             return Err(ReleaseError::NewerFormat { path, found: format });
         }
@@ -105,9 +115,14 @@ fn check(manifest: &Manifest) -> Result<(), String> {
                 plain(&record.chain, u8::is_ascii_alphanumeric)
                     && plain(&record.sequence, u8::is_ascii_uppercase)
             });
-        if !sound {
+        let paths = [target.fasta_path(), target.reference_path()];
+        if !sound || !paths.iter().all(|path| manifest.files.contains_key(path)) {
             return Err(format!("target {:?} is malformed", target.id));
         }
+    }
+    let labels = [&manifest.name, &manifest.version].into_iter().filter(|text| !is_label(text));
+    if let Some(text) = labels.chain(manifest.files.keys().filter(|p| !is_plain_path(p))).next() {
+        return Err(format!("{text:?} is no plain name"));
     }
     if !manifest.targets.is_sorted_by(|a, b| a.id < b.id) {
         return Err("its targets are repeated or out of order".into());

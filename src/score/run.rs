@@ -192,6 +192,7 @@ impl Run {
         progress: &dyn Progress,
         rows: Rows,
     ) -> Result<Totals, RunError> {
+        release.ensure_unaltered()?;
         let content = &release.manifest().content_hash;
         let (by_target, strays) =
             recognise::sort_files(release, submission, &self.settings, progress)?;
