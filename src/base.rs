@@ -8,6 +8,7 @@ pub(crate) mod http;
 pub(crate) mod number;
 mod pdb_id;
 mod progress;
+pub mod size;
 pub mod table;
 
 pub use chrono::NaiveDate as Date;

@@ -25,10 +25,16 @@ mod registry;
 mod report;
 mod score;
 mod scoring;
+#[cfg(feature = "server")]
+mod serve;
 mod sources;
 mod status;
+#[cfg(feature = "network")]
+mod submit;
 mod sync;
 mod terminal;
+#[cfg(feature = "server")]
+mod token;
 mod verify;
 mod why;
 mod withdraw;
@@ -82,6 +88,12 @@ commands! {
     Withdraw(withdraw),
     List(list),
     Pull(pull),
+    #[cfg(feature = "network")]
+    Submit(submit),
+    #[cfg(feature = "server")]
+    Serve(serve),
+    #[cfg(feature = "server")]
+    Token(token),
     Status(status),
     Completions(completions),
 }
@@ -103,7 +115,11 @@ struct Usage(String);
 
 pub fn main() -> ExitCode {
     let Cli { command, context } = Cli::parse();
-    let result = context.start().and_then(|()| command.run(&context));
+    #[cfg(feature = "server")]
+    let is_server = matches!(command, Command::Serve(_));
+    #[cfg(not(feature = "server"))]
+    let is_server = false;
+    let result = context.start(is_server).and_then(|()| command.run(&context));
     terminal::clear_progress();
     match result {
         Ok(outcome) => ExitCode::from(outcome as u8),

@@ -9,10 +9,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod parcel;
+mod submit;
+
 use std::{fmt, io, num::NonZeroU32, path::Path, time::Duration};
 
 use reqwest::{Method, RequestBuilder, header};
 use tokio::runtime::{Builder, Runtime};
+
+pub use parcel::{Parcel, ParcelError};
+pub use submit::Account;
 
 use crate::{
     base::{
@@ -40,6 +46,12 @@ pub enum ClientError {
     /// The address answers, but has no index.
     #[error("{0} is not a registry: it has no index.json; check the address")]
     NotARegistry(String),
+    /// A site refuses, with this status and its own explanation.
+    #[error("the site refused ({0}): {1}")]
+    Refused(u16, String),
+    /// The packed submission cannot be read back.
+    #[error(transparent)]
+    Parcel(crate::base::file::FileError),
     /// The system has no resources left for networking.
     #[error("cannot start networking: {0}")]
     Start(io::Error),

@@ -28,5 +28,10 @@ pub mod predictor;
 
 pub mod score;
 
+#[cfg(any(feature = "network", feature = "server"))]
+pub mod api;
 #[cfg(feature = "network")]
 pub mod client;
+
+#[cfg(feature = "server")]
+pub mod server;

@@ -19,6 +19,8 @@ mod metadata;
 mod numpy;
 mod openfold3;
 mod output;
+#[cfg(feature = "network")]
+mod pack;
 mod pae;
 mod plddt;
 mod prediction;
@@ -30,6 +32,8 @@ pub use files::Limits;
 use location::Location;
 pub use metadata::{Metadata, MetadataError};
 pub(crate) use output::Output;
+#[cfg(feature = "network")]
+pub(crate) use pack::Packed;
 pub use pae::{Pae, PaeError};
 use pae::{PaeFile, Tokens};
 pub use prediction::Prediction;

@@ -26,11 +26,14 @@ mod open;
 mod page;
 mod registry;
 mod verify;
+mod why;
 
 pub use crate::curate::{Kind, Record, Role};
 pub use build::Recipe;
 pub use error::ReleaseError;
 pub use manifest::{FORMAT, Manifest, Target};
 pub use open::Release;
+#[cfg(feature = "server")]
+pub(crate) use page::funnel as funnel_figure;
 pub use registry::{Index, Publication, Published, Registry, RegistryError};
 pub use verify::Flaw;

@@ -19,9 +19,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod entrant;
 mod error;
+mod flags;
 mod folder;
-mod format;
+pub(crate) mod format;
 mod input;
 mod leaderboard;
 mod options;
@@ -30,7 +32,9 @@ mod scores;
 mod sections;
 mod sheet;
 
+pub use entrant::Entrant;
 pub use error::ReportError;
+pub use flags::{Flag, FlagKind};
 pub use input::read_subset;
 pub use leaderboard::{Comparison, Leaderboard, Standing};
 pub use options::{Options, Pool, Ranker};

@@ -41,6 +41,14 @@ impl<T, E: Into<io::Error>> FileContext<T> for Result<T, E> {
     }
 }
 
+/// Whether the system has no room for more: on the disk, in a quota or in one file.
+pub(crate) fn is_disk_full(error: &io::Error) -> bool {
+    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    // Our own limits are `FileTooLarge` too, but have no code.
+    matches!(error.kind(), StorageFull | QuotaExceeded)
+        || error.kind() == FileTooLarge && error.raw_os_error().is_some()
+}
+
 /// Reads a whole file, unpacking gzip and zstd.
 pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
     read_limited(path, MAX_FILE_BYTES)

@@ -13,7 +13,7 @@ use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode, header};
 use tracing::info;
 
-const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
+pub(crate) const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// A server that asks for a longer pause than this is as good as down.
 const LONGEST_PAUSE: Duration = Duration::from_secs(600);
@@ -77,7 +77,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    fn may_pass(&self) -> bool {
+    pub(crate) fn may_pass(&self) -> bool {
         match self {
             Self::Unreachable(_) | Self::TimedOut | Self::CutOff(_) => true,
             Self::RateLimited(_) | Self::Server(..) => {
@@ -95,7 +95,7 @@ impl Fault {
         }
     }
 
-    fn of_transport(error: reqwest::Error, otherwise: fn(String) -> Self) -> Self {
+    pub(crate) fn of_transport(error: reqwest::Error, otherwise: fn(String) -> Self) -> Self {
         let root =
             std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last();
         let cause = root.map(ToString::to_string).unwrap_or_default();
@@ -214,7 +214,7 @@ impl Http {
         })
     }
 
-    async fn body(&self, mut response: Response, limit: u64) -> Result<Vec<u8>, Fault> {
+    pub async fn body(&self, mut response: Response, limit: u64) -> Result<Vec<u8>, Fault> {
         let mut body = Vec::new();
         while let Some(chunk) =
             response.chunk().await.map_err(|error| Fault::of_transport(error, Fault::CutOff))?

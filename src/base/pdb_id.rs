@@ -33,6 +33,12 @@ pub enum PdbIdError {
 }
 
 impl PdbId {
+    /// Reads an id, or the entry of a target's id such as `8ejj_h`.
+    pub fn of_target(text: &str) -> Result<Self, PdbIdError> {
+        let mut stems = text.match_indices('_').filter_map(|(end, _)| text[..end].parse().ok());
+        text.parse().or_else(|error| stems.next().ok_or(error))
+    }
+
     /// The short id where one exists, else the extended id.
     pub fn as_str(&self) -> &str {
         &self.0

@@ -25,8 +25,9 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn start(&self) -> anyhow::Result<()> {
-        terminal::start_logging(self.quiet);
+    /// A server logs JSON, for other programs to read.
+    pub fn start(&self, is_server: bool) -> anyhow::Result<()> {
+        terminal::start_logging(self.quiet, is_server);
         if let Some(threads) = self.threads {
             rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
         }

@@ -85,8 +85,18 @@ impl io::Write for AboveBar {
     }
 }
 
-pub fn start_logging(quiet: bool) {
+pub fn start_logging(quiet: bool, as_json: bool) {
     let ours = Targets::new().with_target("abag", if quiet { Level::WARN } else { Level::INFO });
-    let layer = tracing_subscriber::fmt::layer().event_format(Plain).with_writer(|| AboveBar);
+    let layer = tracing_subscriber::fmt::layer();
+    let layer = match as_json {
+        // A log on a full disk must not take the server with it.
+        true => layer
+            .log_internal_errors(false)
+            .json()
+            .flatten_event(true)
+            .with_writer(io::stderr)
+            .boxed(),
+        false => layer.event_format(Plain).with_writer(|| AboveBar).boxed(),
+    };
     tracing_subscriber::registry().with(layer).with(ours).init();
 }

@@ -162,7 +162,9 @@ impl Files {
     ) -> Result<(), SubmissionError> {
         let archive = match archive {
             Ok(archive) => archive,
-            Err(cause) if budget.is_spent() => return Err(cause).at("read", Path::new(path))?,
+            Err(cause) if budget.is_spent() || file::is_disk_full(&cause) => {
+                return Err(cause).at("read", Path::new(path))?;
+            }
             Err(cause) => {
                 self.faults.insert(path.to_owned(), cause.to_string());
                 return Ok(());
@@ -190,6 +192,11 @@ impl Files {
     fn archive_of<'a>(&self, path: &'a str) -> Option<(&Archive, &'a str)> {
         let mut splits = path.rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]);
         splits.find_map(|at| Some((self.archives.get(&path[..at])?, &path[at..])))
+    }
+
+    pub fn check_packed_members(&self, limits: Limits) -> std::io::Result<()> {
+        let mut budget = Budget::new(limits);
+        self.archives.values().try_for_each(|archive| archive.spend_in_full(&mut budget))
     }
 
     pub fn origin(&self) -> &str {

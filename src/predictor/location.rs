@@ -51,6 +51,11 @@ impl<'a> Location<'a> {
             .into_iter()
             .map(|suffix| format!("{path}{suffix}"))
             .find(|path| self.submission.files.stamp(path).is_some())
+            .inspect(|path| {
+                if let Some(Ok(mut found)) = self.submission.watch.as_ref().map(|set| set.lock()) {
+                    found.insert(path.clone());
+                }
+            })
     }
 
     pub fn exists(&self, name: &str) -> bool {

@@ -56,9 +56,6 @@ pub enum MetadataError {
     /// A later abag wrote it.
     #[error("it has format {0}, and this abag reads format {own}; upgrade abag", own = Metadata::FORMAT)]
     NewerFormat(u64),
-    /// A key is none of ours.
-    #[error("{0:?} is not a known key; the keys are {keys}", keys = KEYS.join(", "))]
-    Unknown(String),
     /// A value is absent.
     #[error("{0} is not stated; a submission needs a method, a version and a training_cutoff")]
     Missing(&'static str),
@@ -66,7 +63,7 @@ pub enum MetadataError {
     #[error("{0} must be plain text of at most {1} characters")]
     Text(&'static str, usize),
     /// The cutoff is no date.
-    #[error("training_cutoff: {0}")]
+    #[error("the training cutoff {0}")]
     Cutoff(#[from] DateError),
 }
 
@@ -86,21 +83,23 @@ impl Metadata {
     pub fn from_fields(
         fields: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<Self, MetadataError> {
-        let (mut values, mut unknown) = (KEYS.map(|_| String::new()), None);
+        let mut values = KEYS.map(|_| String::new());
         for (key, value) in fields {
             match KEYS.iter().position(|known| fold(known) == fold(key.as_ref())) {
                 Some(slot) => {
                     values[slot] = value.as_ref().split_whitespace().collect::<Vec<_>>().join(" ")
                 }
                 None if key.as_ref() == "$schema" => {}
-                None => unknown = Some(key.as_ref().chars().take(40).collect()),
+                None => tracing::warn!(
+                    "{:?} is not part of a submission's metadata, and is left out",
+                    key.as_ref()
+                ),
             }
         }
         let [format, method, version, cutoff, description] = values;
         if let Some(newer) = format.parse().ok().filter(|&found| found > u64::from(Self::FORMAT)) {
             return Err(MetadataError::NewerFormat(newer));
         }
-        unknown.map_or(Ok(()), |key| Err(MetadataError::Unknown(key)))?;
         let plain = |key, text: String, most| {
             let fits = text.chars().count() <= most && text.chars().all(is_plain);
             if fits { Ok(text) } else { Err(MetadataError::Text(key, most)) }
@@ -166,7 +165,7 @@ mod tests {
             (r#"{"format": 2, "novel": 1}"#, "upgrade abag"),
             (r#"{"method": "a", "version": null}"#, "version is not stated"),
             (r#"{"method": "a\u001b[2J"}"#, "method must be plain text"),
-            (r#"{"methd": "a"}"#, "\"methd\" is not a known key"),
+            (r#"{"methd": "a"}"#, "method is not stated"),
             (r#"{"method": "a", "version": 1, "training_cutoff": "01/02/2024"}"#, "month first"),
             ("[]", "expected a JSON object"),
         ] {

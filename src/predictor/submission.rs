@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Confidence, Limits, Output, files::Files, location::parent, ranking::Ranking};
 use crate::base::{
-    file::{self, FileError, MAX_FILE_BYTES},
+    file::{self, FileContext, FileError, MAX_FILE_BYTES},
     table::TableError,
 };
 
@@ -58,6 +58,8 @@ pub struct Submission {
     pub(super) tables: Mutex<FxHashMap<String, Arc<Ranking>>>,
     /// The user's tables, by the folder that they cover.
     pub(super) rankings: BTreeMap<String, Ranking>,
+    /// While it is set, it collects the side files that are found.
+    pub(super) watch: Option<Mutex<BTreeSet<String>>>,
     /// The structure files that are models, in order.
     models: Vec<u32>,
     predictors: BTreeMap<&'static str, usize>,
@@ -77,7 +79,18 @@ impl Submission {
 
     /// As [`Submission::open`], refusing archives that unpack to more than `limits`.
     pub fn open_within(path: impl AsRef<Path>, limits: Limits) -> Result<Self, SubmissionError> {
-        let files = Files::open(path.as_ref(), limits)?;
+        Self::list(path.as_ref(), Files::open(path.as_ref(), limits)?)
+    }
+
+    /// As [`Submission::open_within`], and packed files inside the archives count at their full
+    /// size, which takes unpacking each once.
+    pub fn open_untrusted(path: &Path, limits: Limits) -> Result<Self, SubmissionError> {
+        let files = Files::open(path, limits)?;
+        files.check_packed_members(limits).at("read", path)?;
+        Self::list(path, files)
+    }
+
+    fn list(path: &Path, files: Files) -> Result<Self, SubmissionError> {
         let mut rankings = BTreeMap::new();
         for table in &files.ranking_tables {
             let folder = &table[..table.rfind('/').map_or(0, |slash| slash + 1)];
@@ -88,7 +101,7 @@ impl Submission {
         }
         let submission = Self::with_files(files, rankings);
         match submission.models.is_empty() && submission.files.faults.is_empty() {
-            true => Err(SubmissionError::Empty(path.as_ref().display().to_string())),
+            true => Err(SubmissionError::Empty(path.display().to_string())),
             false => Ok(submission),
         }
     }
@@ -107,6 +120,7 @@ impl Submission {
             files,
             tables: Mutex::default(),
             rankings,
+            watch: None,
             models: Vec::new(),
             predictors: BTreeMap::new(),
         };

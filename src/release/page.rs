@@ -27,7 +27,7 @@ pub(super) fn html(
     page::render(include_str!("page.html"), values)
 }
 
-fn funnel(manifest: &Manifest) -> Figure {
+pub(crate) fn funnel(manifest: &Manifest) -> Figure {
     let steps = manifest
         .funnel
         .steps()

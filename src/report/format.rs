@@ -12,7 +12,7 @@ pub(super) const ABSENT: &str = "\u{2013}";
 const MAX_NAMED: usize = 6;
 
 /// Three decimals.
-pub(super) fn decimal(value: impl Into<Option<f64>>) -> String {
+pub(crate) fn decimal(value: impl Into<Option<f64>>) -> String {
     match value.into().map(|value| format!("{value:.3}")) {
         Some(text) if text == "-0.000" => "0.000".into(),
         Some(text) => text.replace('-', "\u{2212}"),
@@ -20,11 +20,11 @@ pub(super) fn decimal(value: impl Into<Option<f64>>) -> String {
     }
 }
 
-pub(super) fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 
-pub(super) fn p_value(p: f64) -> String {
+pub(crate) fn p_value(p: f64) -> String {
     if p < 0.001 { "<0.001".into() } else { decimal(p) }
 }
 
@@ -41,7 +41,7 @@ pub(super) fn whole(count: usize) -> String {
 }
 
 /// "1 row", "2 rows".
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", whole(count), if count == 1 { "" } else { "s" })
 }
 

@@ -20,7 +20,7 @@ const SIGNIFICANCE: f64 = 0.05;
 const MAX_ALL_PAIRS: usize = 40;
 
 /// One method's results, as means over the targets. A failed or missing model has DockQ 0.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Standing {
     /// The method.
     pub method: String,
@@ -45,7 +45,7 @@ pub struct Standing {
 }
 
 /// Two methods, paired by target.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Comparison {
     /// The method that stands higher.
     pub first: String,
@@ -81,13 +81,14 @@ pub struct Leaderboard {
 }
 
 /// A standing, with the top-ranked and the best DockQ of each target.
-struct Entry {
-    standing: Standing,
-    top: Vec<f64>,
-    best: Vec<f64>,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub standing: Standing,
+    pub top: Vec<f64>,
+    pub best: Vec<f64>,
 }
 
-fn entry(
+pub(super) fn entry(
     scores: &Scores,
     bootstrap: &Bootstrap,
     method: &Method,
@@ -121,7 +122,11 @@ fn entry(
     Entry { standing, top, best }
 }
 
-fn compare(entries: &[Entry], bootstrap: &Bootstrap, of: fn(&Entry) -> &[f64]) -> Vec<Comparison> {
+pub(super) fn compare(
+    entries: &[Entry],
+    bootstrap: &Bootstrap,
+    of: fn(&Entry) -> &[f64],
+) -> Vec<Comparison> {
     let firsts = if entries.len() > MAX_ALL_PAIRS { 1 } else { entries.len() };
     let pairs = (0..firsts).flat_map(|a| entries[a + 1..].iter().map(move |b| (&entries[a], b)));
     let differences =

@@ -168,7 +168,9 @@ impl Trial {
 }
 
 /// What became of a method's rows.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
 pub struct Counts {
     /// Models that were scored.
     pub ok: usize,
@@ -259,12 +261,15 @@ impl Scores {
         &self.notes
     }
 
+    /// A target's antigen cluster where that is known, or else the target itself.
+    pub(super) fn cluster_of(&self, target: usize) -> Result<&String, usize> {
+        let clusters = Property::find(&self.properties, "antigen_cluster");
+        clusters.and_then(|clusters| clusters.values[target].as_ref()).ok_or(target)
+    }
+
     /// Resamples these targets, or their antigen clusters where those are known.
     pub(super) fn bootstrap_of(&self, targets: impl IntoIterator<Item = usize>) -> Bootstrap {
-        let clusters = Property::find(&self.properties, "antigen_cluster");
-        let cluster =
-            |target: usize| clusters.and_then(|c| c.values[target].as_ref()).ok_or(target);
-        Bootstrap::new(targets.into_iter().map(cluster), self.seed)
+        Bootstrap::new(targets.into_iter().map(|target| self.cluster_of(target)), self.seed)
     }
 
     pub(super) fn bootstrap(&self) -> Bootstrap {

@@ -15,7 +15,9 @@ const DRAWS: usize = 10_000_000;
 const BLOCK: usize = 4;
 
 /// A mean, with its uncertainty.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
 pub struct Estimate {
     /// The mean over the items; 0 if there are none.
     pub mean: f64,

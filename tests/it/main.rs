@@ -20,6 +20,7 @@ mod novelty;
 mod predictors;
 mod real_models;
 mod report;
+mod server;
 mod services;
 mod structures;
 mod submissions;

@@ -50,8 +50,8 @@ impl Budget {
         let Limits { files, unpacked_bytes } = self.limits;
         let message = || {
             format!(
-                "it unpacks to more than the limit of {files} files or {} MiB",
-                unpacked_bytes >> 20
+                "it unpacks to more than the limit of {files} files or {}",
+                crate::base::size::in_units(unpacked_bytes)
             )
         };
         if self.is_spent() {
@@ -217,6 +217,31 @@ impl Archive {
         inner.depth = self.depth + 1;
         inner.scratch.push(copy.into_temp_path());
         Ok(inner)
+    }
+
+    /// Charges each member at what it unpacks to. A damaged one fails later, in a row of its own.
+    pub fn spend_in_full(&self, budget: &mut Budget) -> io::Result<()> {
+        for (name, member) in self.members.iter().filter(|(name, _)| stem(name).is_none()) {
+            let most = budget.limits.unpacked_bytes.saturating_sub(budget.bytes).saturating_add(1);
+            let mut left = most;
+            _ = self.with_member(name, |bytes, _| {
+                let mut bytes = BufReader::with_capacity(64, bytes);
+                let start = io::BufRead::fill_buf(&mut bytes)?;
+                let unpacked: Box<dyn Read> = if start.starts_with(&file::GZIP_MAGIC) {
+                    Box::new(flate2::read::MultiGzDecoder::new(bytes))
+                } else if start.starts_with(&file::ZSTD_MAGIC) {
+                    Box::new(zstd::Decoder::new(bytes)?)
+                } else {
+                    return Ok(0);
+                };
+                let mut unpacked = unpacked.take(most);
+                let copied = io::copy(&mut unpacked, &mut io::sink());
+                left = unpacked.limit();
+                copied
+            });
+            budget.spend(member.size.max(most - left))?;
+        }
+        Ok(())
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
