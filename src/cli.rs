@@ -14,7 +14,9 @@ mod compare;
 mod completions;
 mod context;
 mod demo;
+mod diff;
 mod display;
+mod inputs;
 mod list;
 mod plan;
 mod protocol;
@@ -80,10 +82,12 @@ commands! {
     Why(why),
     Audit(audit),
     Protocol(protocol),
+    Inputs(inputs),
     Score(score),
     Compare(compare),
     Rank(rank),
     Verify(verify),
+    Diff(diff),
     Publish(publish),
     Withdraw(withdraw),
     List(list),

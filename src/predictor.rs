@@ -1,9 +1,9 @@
-//! What each predictor writes: its layout, its confidences and its PAE.
+//! What each predictor reads, and what it writes: its layout, its confidences and its PAE.
 //!
 //! A [`Submission`] is a folder or an archive of raw output. Each of its structure files is offered
 //! to each predictor in turn; one that none claims is a plain model.
 //!
-//! To add a predictor, write a file that implements `Predictor`, and list it in `PREDICTORS`.
+//! To add a predictor, write a file that implements `Predictor` and `Input`, and list it in `PREDICTORS`.
 
 mod alphafold3;
 mod alphafold_multimer;
@@ -13,6 +13,7 @@ mod chai;
 mod colabfold;
 mod files;
 mod haddock;
+mod input;
 mod json;
 mod location;
 mod metadata;
@@ -29,6 +30,9 @@ mod ranking;
 mod submission;
 
 pub use files::Limits;
+use input::Input;
+pub(crate) use input::{Batch, Job, OUTPUT};
+pub use input::{InputFile, InputFormat, UnknownPredictor};
 use location::Location;
 pub use metadata::{Metadata, MetadataError};
 pub(crate) use output::Output;
@@ -56,6 +60,11 @@ const PREDICTORS: &[&dyn Predictor] = &[
 trait Predictor: Sync {
     /// Its name, for people.
     fn name(&self) -> &'static str;
+
+    /// Its input format, if jobs can be written for it.
+    fn input(&self) -> Option<&'static dyn Input> {
+        None
+    }
 
     /// What a structure file's name and neighbours tell, if it is this predictor's.
     fn recognise(&self, at: &Location) -> Option<Found>;

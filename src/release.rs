@@ -19,7 +19,9 @@
 mod archive;
 mod build;
 mod card;
+mod diff;
 mod error;
+mod inputs;
 mod label;
 mod manifest;
 mod open;
@@ -30,7 +32,9 @@ mod why;
 
 pub use crate::curate::{Kind, Record, Role};
 pub use build::Recipe;
+pub use diff::{Cause, Change, Diff, Setting};
 pub use error::ReleaseError;
+pub use inputs::{InputError, InputOptions, Inputs, Seen};
 pub use manifest::{FORMAT, Manifest, Target};
 pub use open::Release;
 #[cfg(feature = "server")]

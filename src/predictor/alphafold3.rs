@@ -1,8 +1,14 @@
 //! AlphaFold 3, run locally: a folder for each job, with a subfolder for each model.
 
+use itertools::Itertools;
+use serde_json::json;
+
 use super::{
-    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens, number_after,
-    ranking::Ranking, split_number,
+    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
+    input::{Batch, Input, InputFile, OUTPUT},
+    number_after,
+    ranking::Ranking,
+    split_number,
 };
 
 pub(super) struct AlphaFold3;
@@ -31,6 +37,10 @@ fn ranking(
 impl Predictor for AlphaFold3 {
     fn name(&self) -> &'static str {
         "AlphaFold 3"
+    }
+
+    fn input(&self) -> Option<&'static dyn Input> {
+        Some(&Self)
     }
 
     fn recognise(&self, at: &Location) -> Option<Found> {
@@ -84,5 +94,36 @@ impl Predictor for AlphaFold3 {
 
     fn tokens(&self) -> &'static [Tokens] {
         &[Tokens::AlphaFold3]
+    }
+}
+
+impl Input for AlphaFold3 {
+    fn models(&self) -> &'static [&'static str] {
+        &["alphafold3"]
+    }
+
+    fn files(&self, batch: &Batch) -> Vec<InputFile> {
+        batch.each("json", |job| {
+            let sequences = job.entities.iter().map(|entity| {
+                let id = if let [id] = &entity.ids[..] { json!(id) } else { json!(entity.ids) };
+                json!({"protein": {"id": id, "sequence": entity.sequence}})
+            });
+            let job = json!({
+                "name": job.name,
+                "modelSeeds": batch.seeds.clone().collect_vec(),
+                "sequences": sequences.collect_vec(),
+                "dialect": "alphafold3",
+                "version": 1,
+            });
+            format!("{job:#}\n")
+        })
+    }
+
+    fn command(&self, batch: &Batch) -> String {
+        let Batch { folder, template_date, .. } = batch;
+        format!(
+            "python run_alphafold.py --input_dir={folder} --output_dir={OUTPUT} \
+             --max_template_date={template_date}"
+        )
     }
 }

@@ -4,8 +4,11 @@
 use std::sync::Arc;
 
 use super::{
-    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens, json, number_after,
-    ranking::Ranking, split_number,
+    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
+    input::{Batch, Input, InputFile, OUTPUT},
+    json, number_after,
+    ranking::Ranking,
+    split_number,
 };
 
 pub(super) struct AlphaFoldMultimer;
@@ -28,6 +31,10 @@ fn ranking(at: &Location) -> Result<Option<Arc<Ranking>>, SubmissionError> {
 impl Predictor for AlphaFoldMultimer {
     fn name(&self) -> &'static str {
         "AlphaFold-Multimer"
+    }
+
+    fn input(&self) -> Option<&'static dyn Input> {
+        Some(&Self)
     }
 
     fn recognise(&self, at: &Location) -> Option<Found> {
@@ -81,5 +88,27 @@ impl Predictor for AlphaFoldMultimer {
 
     fn tokens(&self) -> &'static [Tokens] {
         &[Tokens::ModifiedWhole]
+    }
+}
+
+impl Input for AlphaFoldMultimer {
+    fn models(&self) -> &'static [&'static str] {
+        &["alphafold-multimer", "alphafold-multimer-2.2"]
+    }
+
+    fn files(&self, batch: &Batch) -> Vec<InputFile> {
+        batch.each("fasta", |job| {
+            job.chains().map(|(id, sequence)| format!(">{}_{id}\n{sequence}\n", job.name)).collect()
+        })
+    }
+
+    fn command(&self, batch: &Batch) -> String {
+        let (Batch { folder, template_date, .. }, seeds) = (batch, batch.seeds.end());
+        format!(
+            "for job in {folder}/*.fasta; do python3 docker/run_docker.py --fasta_paths=\"$job\" \
+             --model_preset=multimer --max_template_date={template_date} \
+             --num_multimer_predictions_per_model={seeds} --data_dir=\"$DOWNLOAD_DIR\" \
+             --output_dir=\"$PWD/{OUTPUT}\"; done"
+        )
     }
 }

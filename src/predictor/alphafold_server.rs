@@ -1,14 +1,27 @@
 //! AlphaFold Server: a flat folder of five models, best first.
 
+use itertools::Itertools;
+use serde_json::json;
+
 use super::{
-    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens, json, split_number,
+    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
+    input::{Batch, Input, InputFile, Job, OUTPUT},
+    json, split_number,
 };
+use crate::base::Date;
+
+/// The server takes no later date, having no later templates.
+const LAST_TEMPLATE_DATE: Date = Date::from_ymd_opt(2025, 2, 3).expect("checked at compile time");
 
 pub(super) struct AlphaFoldServer;
 
 impl Predictor for AlphaFoldServer {
     fn name(&self) -> &'static str {
         "AlphaFold Server"
+    }
+
+    fn input(&self) -> Option<&'static dyn Input> {
+        Some(&Self)
     }
 
     fn recognise(&self, at: &Location) -> Option<Found> {
@@ -45,5 +58,54 @@ impl Predictor for AlphaFoldServer {
 
     fn tokens(&self) -> &'static [Tokens] {
         &[Tokens::AlphaFold3]
+    }
+}
+
+impl Input for AlphaFoldServer {
+    fn models(&self) -> &'static [&'static str] {
+        &["alphafold-server"]
+    }
+
+    /// A download holds the five models of one seed, so each seed is a job of its own.
+    fn files(&self, batch: &Batch) -> Vec<InputFile> {
+        let template_date = batch.template_date.min(LAST_TEMPLATE_DATE);
+        let request = |(job, seed): (&Job, u32)| {
+            let suffix =
+                if *batch.seeds.end() > 1 { format!("_seed_{seed}") } else { String::new() };
+            let sequences = job.entities.iter().map(|entity| {
+                json!({"proteinChain": {
+                    "sequence": entity.sequence,
+                    "count": entity.ids.len(),
+                    "maxTemplateDate": template_date,
+                }})
+            });
+            json!({
+                "name": format!("{}{suffix}", job.name),
+                "modelSeeds": [seed.to_string()],
+                "sequences": sequences.collect_vec(),
+                "dialect": "alphafoldserver",
+                "version": 1,
+            })
+        };
+        let requests = batch.jobs.iter().cartesian_product(batch.seeds.clone()).map(request);
+        let shares = requests.chunks(batch.jobs_per_file);
+        let files = shares.into_iter().zip(1..).map(|(share, number)| InputFile {
+            path: format!("jobs-{number:03}.json"),
+            text: format!("{:#}\n", serde_json::Value::from_iter(share)),
+        });
+        files.collect()
+    }
+
+    fn command(&self, batch: &Batch) -> String {
+        let folder = &batch.folder;
+        format!(
+            "# Upload each file in {folder} to AlphaFold Server, and unzip the results into {OUTPUT}"
+        )
+    }
+
+    fn objection(&self, job: &Job) -> Option<String> {
+        let mut letters = job.chains().flat_map(|(_, sequence)| sequence.chars());
+        let letter = letters.find(|&letter| !"ACDEFGHIKLMNPQRSTVWY".contains(letter))?;
+        Some(format!("it has the residue {letter}, and the server takes only the 20 standard ones"))
     }
 }

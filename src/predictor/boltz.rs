@@ -1,7 +1,11 @@
 //! Boltz-1 and Boltz-2: a folder for each job under `predictions`, best model first.
 
+use serde_json::json;
+
 use super::{
-    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens, split_number,
+    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
+    input::{Batch, Input, InputFile, OUTPUT},
+    split_number,
 };
 
 pub(super) struct Boltz;
@@ -9,6 +13,10 @@ pub(super) struct Boltz;
 impl Predictor for Boltz {
     fn name(&self) -> &'static str {
         "Boltz"
+    }
+
+    fn input(&self) -> Option<&'static dyn Input> {
+        Some(&Self)
     }
 
     fn recognise(&self, at: &Location) -> Option<Found> {
@@ -43,5 +51,31 @@ impl Predictor for Boltz {
     /// Boltz-1's way, then Boltz-2's. Nothing in the output says which ran, but only one can fit.
     fn tokens(&self) -> &'static [Tokens] {
         &[Tokens::ModifiedByAtom, Tokens::ModifiedWhole]
+    }
+}
+
+impl Input for Boltz {
+    fn models(&self) -> &'static [&'static str] {
+        &["boltz", "boltz-2", "boltz-1"]
+    }
+
+    /// Every value is quoted, since YAML reads the ids N and Y as booleans.
+    fn files(&self, batch: &Batch) -> Vec<InputFile> {
+        batch.each("yaml", |job| {
+            let proteins = job.entities.iter().map(|entity| {
+                let (ids, sequence) = (json!(entity.ids), json!(entity.sequence));
+                format!("  - protein:\n      id: {ids}\n      sequence: {sequence}\n")
+            });
+            format!("version: 1\nsequences:\n{}", proteins.collect::<String>())
+        })
+    }
+
+    fn command(&self, batch: &Batch) -> String {
+        let model = if batch.model == "boltz-1" { "boltz1" } else { "boltz2" };
+        batch.for_each_seed(&format!(
+            "boltz predict {} --model {model} --use_msa_server --diffusion_samples 5 \
+             --write_full_pae --seed $seed --out_dir {OUTPUT}/seed_$seed",
+            batch.folder
+        ))
     }
 }

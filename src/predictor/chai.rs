@@ -1,7 +1,9 @@
 //! Chai-1: a flat folder with no job name. Local runs number their samples, and the web server its ranks.
 
 use super::{
-    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, number_after, numpy,
+    Confidence, Found, Location, PaeFile, Predictor, SubmissionError,
+    input::{Batch, Input, InputFile, OUTPUT},
+    number_after, numpy,
 };
 
 pub(super) struct Chai;
@@ -9,6 +11,10 @@ pub(super) struct Chai;
 impl Predictor for Chai {
     fn name(&self) -> &'static str {
         "Chai-1"
+    }
+
+    fn input(&self) -> Option<&'static dyn Input> {
+        Some(&Self)
     }
 
     fn recognise(&self, at: &Location) -> Option<Found> {
@@ -55,5 +61,26 @@ impl Predictor for Chai {
         (into.score, into.ptm, into.iptm) =
             (scalar("aggregate_score")?, scalar("ptm")?, scalar("iptm")?);
         Ok(())
+    }
+}
+
+impl Input for Chai {
+    fn models(&self) -> &'static [&'static str] {
+        &["chai-1"]
+    }
+
+    fn files(&self, batch: &Batch) -> Vec<InputFile> {
+        batch.each("fasta", |job| {
+            job.chains().map(|(id, sequence)| format!(">protein|name={id}\n{sequence}\n")).collect()
+        })
+    }
+
+    /// Its files have no job name, so each job gets a folder that has.
+    fn command(&self, batch: &Batch) -> String {
+        batch.for_each_seed(&format!(
+            "for job in {}/*.fasta; do chai-lab fold --use-msa-server --seed $seed \"$job\" \
+             {OUTPUT}/$(basename \"$job\" .fasta)/seed_$seed; done",
+            batch.folder
+        ))
     }
 }

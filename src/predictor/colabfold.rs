@@ -1,6 +1,12 @@
 //! ColabFold: one flat folder for many jobs, with a structure and a score file for each model.
 
-use super::{Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens, json};
+use itertools::Itertools;
+
+use super::{
+    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
+    input::{Batch, Input, InputFile, OUTPUT},
+    json,
+};
 
 pub(super) struct ColabFold;
 
@@ -12,6 +18,10 @@ fn labelled(name: &str, label: &str) -> Option<u64> {
 impl Predictor for ColabFold {
     fn name(&self) -> &'static str {
         "ColabFold"
+    }
+
+    fn input(&self) -> Option<&'static dyn Input> {
+        Some(&Self)
     }
 
     fn recognise(&self, at: &Location) -> Option<Found> {
@@ -61,5 +71,24 @@ impl Predictor for ColabFold {
 
     fn tokens(&self) -> &'static [Tokens] {
         &[Tokens::ModifiedWhole]
+    }
+}
+
+impl Input for ColabFold {
+    fn models(&self) -> &'static [&'static str] {
+        &["colabfold"]
+    }
+
+    fn files(&self, batch: &Batch) -> Vec<InputFile> {
+        batch.each("fasta", |job| {
+            format!(">{}\n{}\n", job.name, job.chains().map(|(_, sequence)| sequence).join(":"))
+        })
+    }
+
+    fn command(&self, batch: &Batch) -> String {
+        let (folder, seeds) = (&batch.folder, batch.seeds.end());
+        format!(
+            "colabfold_batch --model-type alphafold2_multimer_v3 --num-seeds {seeds} {folder} {OUTPUT}"
+        )
     }
 }

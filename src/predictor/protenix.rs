@@ -1,8 +1,12 @@
 //! Protenix: `<job>/seed_<S>/predictions`, with each seed's models best first.
 
+use itertools::Itertools;
+use serde_json::json;
+
 use super::{
-    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens, number_after,
-    split_number,
+    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
+    input::{Batch, Input, InputFile, OUTPUT},
+    number_after, split_number,
 };
 
 pub(super) struct Protenix;
@@ -10,6 +14,10 @@ pub(super) struct Protenix;
 impl Predictor for Protenix {
     fn name(&self) -> &'static str {
         "Protenix"
+    }
+
+    fn input(&self) -> Option<&'static dyn Input> {
+        Some(&Self)
     }
 
     fn recognise(&self, at: &Location) -> Option<Found> {
@@ -47,5 +55,39 @@ impl Predictor for Protenix {
 
     fn tokens(&self) -> &'static [Tokens] {
         &[Tokens::AlphaFold3, Tokens::ModifiedByAtom]
+    }
+}
+
+impl Input for Protenix {
+    fn models(&self) -> &'static [&'static str] {
+        &["protenix", "protenix-20250630"]
+    }
+
+    fn files(&self, batch: &Batch) -> Vec<InputFile> {
+        let jobs = batch.jobs.iter().map(|job| {
+            let sequences = job.entities.iter().map(|entity| {
+                json!({"proteinChain": {"sequence": entity.sequence, "count": entity.ids.len()}})
+            });
+            json!({
+                "name": job.name,
+                "modelSeeds": batch.seeds.clone().collect_vec(),
+                "sequences": sequences.collect_vec(),
+            })
+        });
+        vec![InputFile {
+            path: "jobs.json".into(),
+            text: format!("{:#}\n", json!(jobs.collect_vec())),
+        }]
+    }
+
+    fn command(&self, batch: &Batch) -> String {
+        let weights = batch.model.strip_prefix("protenix-").unwrap_or("default");
+        format!(
+            "protenix pred --input {}/jobs.json --out_dir {OUTPUT} --seeds {} \
+             --model_name protenix_base_{weights}_v1.0.0 --use_template false \
+             --need_atom_confidence true",
+            batch.folder,
+            batch.seeds.clone().join(",")
+        )
     }
 }

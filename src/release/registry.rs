@@ -17,7 +17,7 @@ use walkdir::WalkDir;
 pub use error::RegistryError;
 pub use index::{Index, Published};
 
-use super::{Release, archive::MAX_ARCHIVE_BYTES};
+use super::{Diff, Manifest, Release, archive::MAX_ARCHIVE_BYTES};
 use crate::base::{
     Progress,
     file::{self, FileContext, FileError, read_packed},
@@ -164,14 +164,22 @@ impl Registry {
         }
     }
 
+    /// The changelog of a new version, against the one that a bare name gives now.
     fn changes(
         &self,
-        _index: &Index,
+        index: &Index,
         release: &Release,
-        _progress: &dyn Progress,
+        progress: &dyn Progress,
     ) -> Result<Vec<String>, RegistryError> {
-        let (count, cutoff) = (release.targets().len(), release.manifest().cutoff);
-        Ok(vec![format!("{count} targets, at the cutoff {cutoff}.")])
+        let Manifest { name, cutoff, targets, .. } = release.manifest();
+        let Some(previous) = index.latest(name) else {
+            return Ok(vec![format!("{} targets, at the cutoff {cutoff}.", targets.len())]);
+        };
+        let scratch = tempfile::tempdir().at("create", &std::env::temp_dir())?;
+        let old = self.pull(previous, scratch.path().join(previous.id()), progress);
+        let old = old.map_err(|cause| RegistryError::Previous(previous.id(), cause.into()))?;
+        let diff = Diff::new(&old, release)?;
+        Ok([diff.summary()].into_iter().chain(diff.lines()).collect())
     }
 
     /// Both files are written before either takes its name, so that a full disk changes neither.

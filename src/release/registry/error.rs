@@ -66,6 +66,9 @@ pub enum RegistryError {
          publish it with --allow-incomplete"
     )]
     Incomplete(String),
+    /// The version before cannot be unpacked.
+    #[error("the changelog needs {0}, but {1}; publish that version again, or withdraw it")]
+    Previous(String, Box<Self>),
     /// A withdrawal must be explained.
     #[error("give a reason for the withdrawal, in one line of up to {0} characters")]
     Reason(usize),
