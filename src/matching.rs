@@ -25,6 +25,8 @@ use crate::structure::{Chain, Complex, MAX_COMPLEX_CHAINS, Residue, Side, Struct
 pub const DEFAULT_MIN_IDENTITY: f64 = 0.9;
 /// The most protein residues in a model.
 const MAX_RESIDUES: usize = 50_000;
+/// The most in one amino acid, however modified.
+const MAX_HEAVY_ATOMS: usize = 100;
 /// How many distinct sets of sequences a matcher remembers.
 const REMEMBERED: usize = 64;
 
@@ -44,7 +46,8 @@ pub enum MatchError {
     },
     /// The model is past the limits.
     #[error(
-        "it has more than {MAX_COMPLEX_CHAINS} protein chains or {MAX_RESIDUES} residues, which is the limit; keep the complex alone"
+        "it has more than {MAX_COMPLEX_CHAINS} protein chains, {MAX_HEAVY_ATOMS} atoms in an amino acid \
+         or {MAX_RESIDUES} residues, which is the limit; keep the complex alone"
     )]
     TooLarge,
 }
@@ -68,7 +71,9 @@ impl<'a> Model<'a> {
     }
 
     pub fn is_too_large(&self) -> bool {
-        self.chains.len() > MAX_COMPLEX_CHAINS || self.residues.len() > MAX_RESIDUES
+        self.chains.len() > MAX_COMPLEX_CHAINS
+            || self.residues.len() > MAX_RESIDUES
+            || self.residues.iter().any(|residue| residue.atoms.len() > MAX_HEAVY_ATOMS)
     }
 
     pub fn select(&self, indices: &[usize]) -> Vec<&'a Residue> {

@@ -202,8 +202,11 @@ impl Table {
                 return Some(match (expected..found).all(|extra| row.raw(extra).is_empty()) {
                     true => Ok(row),
                     false => Err(row.error(format_args!(
-                        "{found} cells under a header of {expected}; put cells that hold {:?} in quotes",
-                        self.separator as char
+                        "{found} cells under a header of {expected}; {}",
+                        match self.separator {
+                            b'\t' => "take the tabs out of cells".to_owned(),
+                            other => format!("put cells that hold {:?} in quotes", other as char),
+                        }
                     ))),
                 });
             }

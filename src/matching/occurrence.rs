@@ -13,8 +13,10 @@ use crate::{
 /// Fewer identical residues than this could be a tag or chance, unless they are most of the part.
 const LEAST_IDENTICAL: usize = 20;
 const MOST_OF_A_PEPTIDE: f64 = 0.6;
-/// A model's loop may be this much longer than the reference's before it counts as something else.
+/// One stretch of other residues counts as no more differences than this.
 const LONGEST_OVERHANG: usize = 30;
+/// So many point differences are allowed even in a peptide.
+const FEW_DIFFERENCES: usize = 2;
 const MAX_COPIES_IN_A_CHAIN: usize = 64;
 
 /// A model's chain, with the index of its first residue among all of the model's.
@@ -110,7 +112,8 @@ fn pieces(part: &Part, strand: &Strand, min_identity: f64) -> Vec<Occurrence> {
         windows.extend(sides.into_iter().filter(|side| side.len() >= least));
         let differences =
             pairs.len() - identical + unpaired_on_both_sides(part, &pairs, window.len());
-        if identical as f64 >= min_identity * (identical + differences) as f64 {
+        let are_few = differences <= FEW_DIFFERENCES && min_identity < 1.0;
+        if are_few || identical as f64 >= min_identity * (identical + differences) as f64 {
             found.push(Occurrence {
                 has_gaps: pairs.windows(2).any(|step| step[1].0 > step[0].0 + 1),
                 pairs: pairs.iter().map(|&(i, j)| (i, strand.start + window.start + j)).collect(),

@@ -377,6 +377,10 @@ fn another_antibody_or_a_nucleic_acid_matches_nothing() {
     assert!(absent(scorer(&native).score(other.clone()), "antibody"));
     assert!(scorer_with(&native, |settings| settings.min_identity = 0.6).score(other).is_ok());
 
+    let mut variant = model_of(&native, 1);
+    variant.chains[2].residues[4..6].iter_mut().for_each(|residue| residue.letter = b'U');
+    assert_eq!(scorer(&native).score(variant).unwrap().get("coverage"), Some(1.0));
+
     let mut dna = model_of(&native, 1);
     for residue in &mut dna.chains[2].residues {
         residue.name = ResidueName::new("DA");

@@ -400,6 +400,14 @@ fn archives_give_what_their_folder_gives() {
             scratch.exits(1, &format!("compare {name} --reference native.cif")).err.contains(name)
         );
     }
+    let long_name = tar(&[(&"x".repeat(2 << 20), b"")]);
+    scratch.write("name.tar.zst", zstd::encode_all(&long_name[..], 1).unwrap());
+    assert!(
+        scratch
+            .exits(1, "compare name.tar.zst --reference native.cif")
+            .err
+            .contains("limit of 1 MiB")
+    );
     let deep = zip(&[("deeper.zip", &archives[0].1)]);
     scratch.write(
         "all.zip",

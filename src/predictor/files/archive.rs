@@ -1,6 +1,7 @@
 //! Random access to the members of a zip or a tar.
 
 use std::{
+    cell::Cell,
     collections::BTreeMap,
     fs::File,
     io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
@@ -17,6 +18,7 @@ use crate::{base::file, structure::structure_file_stem};
 /// A zip of zips is what several server downloads become; deeper nesting is refused.
 const MAX_DEPTH: usize = 2;
 const MAX_NAME_BYTES: usize = 4096;
+const MAX_TAR_HEADER_BYTES: u64 = 1 << 20;
 const SIDE_FILE_ENDINGS: [&str; 6] = [".json", ".npz", ".npy", ".csv", ".tsv", ".txt"];
 
 /// A file's path without its extensions, if they are an archive's.
@@ -89,6 +91,23 @@ impl Read for Reopened {
 impl Seek for Reopened {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.file()?.seek(to)
+    }
+}
+
+/// A stream that fails once its allowance is used up. The tar reader would keep a name of any length in memory.
+struct Metered<'a, R> {
+    stream: R,
+    allowance: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.stream.read(buffer)?;
+        let left = self.allowance.get().checked_sub(count as u64);
+        self.allowance.set(
+            left.ok_or_else(|| io::Error::other("a member's header is past the limit of 1 MiB"))?,
+        );
+        Ok(count)
     }
 }
 
@@ -183,8 +202,14 @@ impl Archive {
     /// A packed tar can only be read in order, so what matters in it is copied to a scratch file.
     fn packed_tar(stream: impl Read, version: u64, budget: &mut Budget) -> io::Result<Self> {
         let (mut copy, mut length) = (BufWriter::new(NamedTempFile::new()?), 0);
-        let mut tar = tar::Archive::new(stream);
-        let members = list_tar(tar.entries()?, version, budget, |entry| {
+        let allowance = Cell::new(MAX_TAR_HEADER_BYTES);
+        let mut tar = tar::Archive::new(Metered { stream, allowance: &allowance });
+        let allow = |entry: &io::Result<tar::Entry<_>>| {
+            allowance.set(
+                entry.as_ref().map_or(0, tar::Entry::size).saturating_add(MAX_TAR_HEADER_BYTES),
+            );
+        };
+        let members = list_tar(tar.entries()?.inspect(allow), version, budget, |entry| {
             let start = length;
             length += io::copy(entry, &mut copy)?;
             if length - start == entry.size() {
@@ -194,7 +219,7 @@ impl Archive {
             }
         })?;
         // The checksum comes after the last member's padding.
-        io::copy(&mut tar.into_inner().take(1 << 20), &mut io::sink())?;
+        io::copy(&mut tar.into_inner().stream.take(1 << 20), &mut io::sink())?;
         copy.flush()?;
         let scratch = copy.into_inner()?.into_temp_path();
         Ok(Self {
@@ -278,8 +303,8 @@ impl Archive {
 }
 
 /// The wanted regular files of a tar, each at the offset that `place` gives it.
-fn list_tar<R: Read>(
-    entries: tar::Entries<R>,
+fn list_tar<'a, R: Read + 'a>(
+    entries: impl Iterator<Item = io::Result<tar::Entry<'a, R>>>,
     version: u64,
     budget: &mut Budget,
     mut place: impl FnMut(&mut tar::Entry<R>) -> io::Result<u64>,
