@@ -15,7 +15,7 @@ from models import Case
 from timing import REPEATS, Cost, Setup, agree, best, call_time, heading, once, ratio, row
 
 CASES = [
-    Case("8b17", ["B"], ["A"], 200),
+    Case("8aok", ["B"], ["A"], 200),
     Case("8say", ["H", "I"], ["F"], 200),
     Case("8e8y", ["H", "L"], ["1", "2", "3"], 200),
 ]
