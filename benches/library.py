@@ -56,10 +56,10 @@ def exact_counts(queries: list[str], others: list[str]) -> list[list[int]]:
 
 
 def with_match_counts(align: Callable[..., object], queries: list[str], others: list[str]) -> None:
+    """Its profile functions with match counts crash in this version, so these are the plain ones."""
     for query in queries:
-        profile = parasail.profile_create_stats_16(query, parasail.blosum62)
         for other in others:
-            align(profile, other, 11, 1)
+            align(query, other, 11, 1, parasail.blosum62)
 
 
 def identity(setup: Setup, label: str, pool: list[str], count: int) -> None:
@@ -85,7 +85,7 @@ def identity(setup: Setup, label: str, pool: list[str], count: int) -> None:
         0,
     )
 
-    kernels = [parasail.sg_stats_striped_profile_16, parasail.sg_stats_scan_profile_16]
+    kernels = [parasail.sg_stats_striped_16, parasail.sg_stats_scan_16]
     seconds = min(
         call_time(partial(with_match_counts, kernel, sample, others)) for kernel in kernels
     )

@@ -1,6 +1,6 @@
 """Makes realistic models of a real complex: every side chain, noise, and AlphaFold 3's files.
 
-The reference loses a loop and its chains' ends, so that the models have residues that it lacks.
+The reference loses a loop and each chain's last residue, so that the models have residues that it lacks.
 """
 
 import gzip
@@ -41,11 +41,22 @@ def load(mirror: Path, case: Case) -> gemmi.Structure:
     return bare
 
 
+def cut(chain: gemmi.Chain, start: int, length: int) -> None:
+    """Deletes a stretch at or before `start` whose neighbours' letters it doesn't repeat.
+
+    DockQ's aligner, with its free gaps, could otherwise pair a neighbour with the wrong residue.
+    """
+    names = [residue.name for residue in chain] + [""]
+    while {names[start - 1], names[min(start + length, len(chain))]} & set(names[start:][:length]):
+        start -= 1
+    del chain[start : start + length]
+
+
 def write_reference(full: gemmi.Structure, folder: Path) -> None:
     reference = full.clone()
     for chain in reference[0]:
-        del chain[len(chain) - 3 :]
-    del reference[0][len(reference[0]) - 1][20:26]
+        cut(chain, len(chain) - 1, 1)
+    cut(reference[0][len(reference[0]) - 1], 40, 6)
     reference.write_pdb(str(folder / "reference.pdb"))
     reference.make_mmcif_document().write_file(str(folder / "reference.cif"))
 

@@ -263,15 +263,12 @@ impl Complex {
 
     /// Bytes that differ whenever the parts or their atoms do.
     pub(crate) fn fingerprint(&self) -> Vec<u8> {
-        let parts = self.parts.iter().map(|part| {
-            format!("{} {} {} {:?}", part.role(), part.chain, part.sequence, part.residues)
-        });
-        let positions = self
-            .residues
-            .iter()
-            .flat_map(|residue| &residue.atoms)
-            .flat_map(|atom| atom.position.to_array());
-        parts.flat_map(String::into_bytes).chain(positions.flat_map(f32::to_le_bytes)).collect()
+        let describe = |part: &Part| format!("{} {} {} {:?}", part.role(), part.chain, part.sequence, part.residues);
+        let mut bytes = self.parts.iter().map(describe).join("\n").into_bytes();
+        for atom in self.residues.iter().flat_map(|residue| &residue.atoms) {
+            bytes.extend_from_slice(atom.position.to_array().map(f32::to_le_bytes).as_flattened());
+        }
+        bytes
     }
 
     /// Adds a chain as it is, as one part. The antibody's come first.
