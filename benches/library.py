@@ -42,13 +42,14 @@ def reading(setup: Setup) -> None:
 
 
 def exact_counts(queries: list[str], others: list[str]) -> list[list[int]]:
+    """With free end gaps the empty alignment scores 0, and parasail doesn't consider it."""
     matrix = parasail.matrix_create(LETTERS, 0, 0)
     for i in range(len(LETTERS)):
         for j in range(len(LETTERS)):
             matrix.set_value(i, j, int(parasail.blosum62.matrix[i, j]) * SCALE + (i == j))
     return [
         [
-            parasail.sg_scan_32(query, other, 11 * SCALE, SCALE, matrix).score % SCALE
+            max(0, parasail.sg_scan_32(query, other, 11 * SCALE, SCALE, matrix).score) % SCALE
             for other in others
         ]
         for query in queries
