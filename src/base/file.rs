@@ -140,9 +140,9 @@ pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 
-/// Gzips to the same bytes on every run.
+/// Gzips to the same bytes on every run, at a low level: the higher ones were an eighth of a build.
 pub(crate) fn gzip(bytes: &[u8]) -> io::Result<Vec<u8>> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(2));
     encoder.write_all(bytes)?;
     encoder.finish()
 }

@@ -1,4 +1,6 @@
-//! Short fields of large files, parsed eight bytes at a time.
+//! The short numbers that fill large files, read and written without the general machinery.
+
+use std::fmt;
 
 const ONES: u64 = 0x0101_0101_0101_0101;
 const POWERS_OF_TEN: [f32; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
@@ -57,11 +59,50 @@ pub(crate) fn parse<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
     str::from_utf8(text.trim_ascii()).ok()?.parse().ok()
 }
 
+/// A number with one to four decimals, as `{:.N}` writes it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Fixed<const DECIMALS: usize>(pub f32);
+
+impl<const DECIMALS: usize> fmt::Display for Fixed<DECIMALS> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The product is exact in an `f64`, so this rounds once.
+        let scaled =
+            (f64::from(self.0.abs()) * f64::from(POWERS_OF_TEN[DECIMALS])).round_ties_even();
+        if !(0.0..1e9).contains(&scaled) {
+            return write!(f, "{:.DECIMALS$}", self.0);
+        }
+        let (mut text, mut rest, mut start) = ([b'.'; 10], scaled as u32, 10);
+        while rest > 0 || text.len() - start < DECIMALS + 2 {
+            start -= 1;
+            if text.len() - start != DECIMALS + 1 {
+                (text[start], rest) = (b'0' + (rest % 10) as u8, rest / 10);
+            }
+        }
+        f.pad_integral(
+            self.0.is_sign_positive(),
+            "",
+            str::from_utf8(&text[start..]).map_err(|_| fmt::Error)?,
+        )
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use rand::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn fixed_numbers_are_written_as_the_standard_library_writes_them() {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(3);
+        let random = (0..50_000).map(|i| rng.random_range(-1.0..1.0) * 10f32.powi(i % 12 - 4));
+        for value in random.chain([0.0, -0.0, 0.0625, 0.125, 999_999.94, f32::NAN, f32::INFINITY]) {
+            assert_eq!(
+                format!("{} {}", Fixed::<3>(value), Fixed::<2>(value)),
+                format!("{value:.3} {value:.2}")
+            );
+        }
+    }
 
     #[test]
     fn it_agrees_with_the_standard_library() {

@@ -1,5 +1,4 @@
-//! PconsDock (Pozzati et al. 2022, doi:10.1093/bioinformatics/btab760): a model's mean DockQ against
-//! the other models of its target.
+//! PconsDock, as Fromm et al. use it: a model's mean DockQ against the other models of its target.
 //!
 //! The reference says only which stretches are the antibody and the antigen. All of their residues
 //! count, resolved in the experiment or not, so the score is one that a user could have had.

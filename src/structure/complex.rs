@@ -263,7 +263,9 @@ impl Complex {
 
     /// Bytes that differ whenever the parts or their atoms do.
     pub(crate) fn fingerprint(&self) -> Vec<u8> {
-        let describe = |part: &Part| format!("{} {} {} {:?}", part.role(), part.chain, part.sequence, part.residues);
+        let describe = |part: &Part| {
+            format!("{} {} {} {:?}", part.role(), part.chain, part.sequence, part.residues)
+        };
         let mut bytes = self.parts.iter().map(describe).join("\n").into_bytes();
         for atom in self.residues.iter().flat_map(|residue| &residue.atoms) {
             bytes.extend_from_slice(atom.position.to_array().map(f32::to_le_bytes).as_flattened());

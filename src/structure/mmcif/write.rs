@@ -5,7 +5,10 @@ use std::fmt::{self, Display, Write};
 use itertools::Itertools;
 
 use super::{assembly::OPERATOR_ITEMS, lexer::starts_item};
-use crate::structure::{ChainKind, Header, Structure};
+use crate::{
+    base::number::Fixed,
+    structure::{ChainKind, Header, Structure},
+};
 
 const ATOM_ITEMS: [&str; 18] = [
     "group_PDB",
@@ -81,18 +84,17 @@ impl Structure {
                     Value(&chain.label),
                     flag(residue.insertion, '?')
                 );
+                let author = format!("{} {} 1", residue.number, Value(&chain.id));
                 for atom in &residue.atoms {
                     serial += 1;
-                    let [x, y, z] = atom.position.to_array();
+                    let [x, y, z] = atom.position.to_array().map(Fixed::<3>);
                     let (element, name) = (Value(atom.element.as_str()), Value(atom.name.as_str()));
                     _ = writeln!(
                         rows,
-                        "{group} {serial} {element} {name} {} {site} {x:.3} {y:.3} {z:.3} {:.2} {:.2} {} {} 1",
+                        "{group} {serial} {element} {name} {} {site} {x} {y} {z} {} {} {author}",
                         flag(atom.conformer, '.'),
-                        atom.occupancy,
-                        atom.b_factor,
-                        residue.number,
-                        Value(&chain.id),
+                        Fixed::<2>(atom.occupancy),
+                        Fixed::<2>(atom.b_factor),
                     );
                 }
             }
