@@ -13,6 +13,7 @@ mod build;
 mod compare;
 mod completions;
 mod context;
+mod credit;
 mod demo;
 mod diff;
 mod display;

@@ -82,3 +82,5 @@ pub mod client;
 
 #[cfg(feature = "server")]
 pub mod server;
+
+pub mod schema;

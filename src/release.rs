@@ -24,6 +24,7 @@ mod error;
 mod inputs;
 mod label;
 mod manifest;
+mod metadata;
 mod open;
 mod page;
 mod registry;
@@ -36,6 +37,8 @@ pub use diff::{Cause, Change, Diff, Setting};
 pub use error::ReleaseError;
 pub use inputs::{InputError, InputOptions, Inputs, Seen};
 pub use manifest::{FORMAT, Manifest, Target};
+pub(crate) use metadata::tables;
+pub use metadata::{Credit, CreditError};
 pub use open::Release;
 #[cfg(feature = "server")]
 pub(crate) use page::funnel as funnel_figure;

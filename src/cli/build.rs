@@ -44,6 +44,8 @@ pub struct Args {
     #[arg(long, value_name = "RELEASE")]
     out: PathBuf,
     #[command(flatten)]
+    credit: super::credit::CreditArgs,
+    #[command(flatten)]
     sources: Sources,
 }
 
@@ -54,6 +56,7 @@ impl Args {
             recipe.plan.protocol.measure_novelty();
         }
         (recipe.name, recipe.version) = (self.name, self.version);
+        recipe.credit = self.credit.into();
         recipe.targets = self.targets.map(TargetList::load).transpose()?;
         if let Some(older) = self.keep {
             recipe.keep(&Release::open(older)?);

@@ -38,6 +38,9 @@ impl Args {
         } else {
             say!("{} is already published with the same contents.", entry.id());
         }
+        if is_new && release.manifest().credit.authors.is_empty() {
+            warn!("its citation names no author; `abag build --author` gives the next version one");
+        }
         if let Some(reason) = &entry.withdrawn {
             warn!("it stays withdrawn: {reason}");
         }

@@ -11,9 +11,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    FORMAT, Manifest, Release, ReleaseError, Target, card,
+    Credit, FORMAT, Manifest, Release, ReleaseError, Target, card,
     label::{MAX_LABEL, is_label, is_plain},
     manifest::content_hash,
+    metadata,
     open::{AUDIT, LEDGER, MANIFEST, TARGETS},
     page,
 };
@@ -37,13 +38,22 @@ pub struct Recipe {
     pub name: Option<String>,
     /// By default the cutoff, followed by the window's end if it has one.
     pub version: Option<String>,
+    /// Its authors and its licence.
+    pub credit: Credit,
     kept_from: Option<String>,
 }
 
 impl Recipe {
     /// The plan's targets, under the default name and version.
     pub fn new(plan: Plan) -> Self {
-        Self { plan, targets: None, name: None, version: None, kept_from: None }
+        Self {
+            plan,
+            targets: None,
+            name: None,
+            version: None,
+            credit: Credit::default(),
+            kept_from: None,
+        }
     }
 
     /// Carries an older release's targets forward, as far as they still pass the rules.
@@ -56,6 +66,7 @@ impl Recipe {
     /// Fails as a build into `out` would, for a name, a version or a folder that will not do.
     pub fn check(&self, out: &Path) -> Result<(), ReleaseError> {
         self.labels()?;
+        self.credit.checked()?;
         Ok(StagedDir::new(out).map(drop)?)
     }
 
@@ -113,6 +124,7 @@ impl Release {
             format: FORMAT,
             name,
             version,
+            credit: recipe.credit.checked()?,
             cutoff: plan.cutoff,
             until: plan.until,
             protocol: plan.protocol.clone(),
@@ -129,6 +141,9 @@ impl Release {
         };
         let accounts = folder.put_accounts(&manifest, &selection, &rows)?;
         manifest.files.extend(accounts);
+        for (name, text) in metadata::files(&manifest) {
+            manifest.files.extend([folder.put(name, text)?]);
+        }
         folder.put(MANIFEST, manifest.seal().at("write", out)?)?;
         folder.staged.commit()?;
         Self::open(out)

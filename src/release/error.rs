@@ -29,6 +29,9 @@ pub enum ReleaseError {
     /// Its page or its data card cannot be made.
     #[error(transparent)]
     Page(#[from] PlotError),
+    /// Its citation would be invalid.
+    #[error(transparent)]
+    Credit(#[from] super::CreditError),
     /// A name or a version would not be safe in a path or an address.
     #[error(
         "{0:?} cannot be a release's name or version; use up to 64 letters, digits, dots, hyphens \

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Record, Role};
+use super::{Credit, Kind, Record, Role};
 use crate::{
     base::{Date, PdbId, file::sha256},
     catalog::Source,
@@ -25,6 +25,8 @@ pub struct Manifest {
     pub name: String,
     /// This release's version.
     pub version: String,
+    /// Its authors and its licence.
+    pub credit: Credit,
     /// The last release date that counts as seen.
     pub cutoff: Date,
     /// The last release date of a candidate, if the window was closed.

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// One thing that is wrong with a release.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Flaw {
     /// The file, by its path in the release.
     pub file: String,
@@ -42,8 +42,8 @@ impl fmt::Display for Flaw {
 }
 
 impl Release {
-    /// Everything that is wrong with it: changed, missing and extra files, and files that
-    /// contradict each other. A sound release gives nothing.
+    /// Everything that is wrong with it: changed and missing files, then files that contradict
+    /// each other, then extra files. A sound release gives nothing.
     pub fn verify(&self, progress: &dyn Progress) -> Vec<Flaw> {
         let mut flaws = self.changed_files();
         let changed: BTreeSet<String> = flaws.iter().map(|flaw| flaw.file.clone()).collect();
@@ -58,7 +58,6 @@ impl Release {
         // What a changed file contradicts is no news.
         flaws.extend(others.into_iter().filter(|flaw| !changed.contains(&flaw.file)));
         flaws.extend(self.extra_files());
-        flaws.sort();
         flaws
     }
 
@@ -100,6 +99,7 @@ impl Release {
         };
         match is_unaltered {
             true => Ok(bytes),
+            false if file == MANIFEST => Err(Flaw::new(file, "changed: it fails its own checksum")),
             false => Err(Flaw::new(file, "changed: its SHA-256 is not the one in the manifest")),
         }
     }
@@ -116,16 +116,19 @@ impl Release {
 
     fn extra_files(&self) -> Vec<Flaw> {
         let own: BTreeSet<&str> = self.file_names().collect();
-        let found = WalkDir::new(self.dir()).min_depth(1).into_iter().filter_map(|entry| {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(error) => return Some(Flaw::new(".", error)),
-            };
-            let parts = entry.path().strip_prefix(self.dir()).ok()?.iter();
-            let file = parts.map(|part| part.to_string_lossy()).join("/");
-            (!entry.file_type().is_dir() && !own.contains(&*file))
-                .then(|| Flaw::new(file, "extra: the manifest does not list it"))
-        });
+        let found =
+            WalkDir::new(self.dir()).min_depth(1).sort_by_file_name().into_iter().filter_map(
+                |entry| {
+                    let entry = match entry {
+                        Ok(entry) => entry,
+                        Err(error) => return Some(Flaw::new(".", error)),
+                    };
+                    let parts = entry.path().strip_prefix(self.dir()).ok()?.iter();
+                    let file = parts.map(|part| part.to_string_lossy()).join("/");
+                    (!entry.file_type().is_dir() && !own.contains(&*file))
+                        .then(|| Flaw::new(file, "extra: the manifest does not list it"))
+                },
+            );
         found.collect()
     }
 

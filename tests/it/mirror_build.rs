@@ -19,7 +19,7 @@ use crate::{
 const SYNC: &str = "sync --offline --structures data:mirror/structures --sequences data:mirror/pdb_seqres.txt.gz --summary";
 
 /// A scratch folder with a copy of one synced catalogue.
-fn mirror() -> Scratch {
+pub fn mirror() -> Scratch {
     static CATALOG: LazyLock<Vec<u8>> = LazyLock::new(|| {
         let scratch = Scratch::new();
         scratch.run(&format!("{SYNC} data:mirror/summary.tsv.gz"));
