@@ -78,6 +78,11 @@ impl Release {
         targets.binary_search_by(|target| target.id.as_str().cmp(id)).ok().map(|i| &targets[i])
     }
 
+    /// How many targets had been released by a training cutoff.
+    pub fn seen_by(&self, cutoff: crate::base::Date) -> usize {
+        self.targets().iter().filter(|target| target.released <= cutoff).count()
+    }
+
     /// What became of every candidate, by entry.
     pub fn ledger(&self) -> Result<Vec<Decision>, ReleaseError> {
         Ok(read_ledger(&self.dir.join(LEDGER))?)

@@ -51,6 +51,7 @@ pub(super) fn operations() -> Vec<Operation> {
         get("/api/v1/releases/{name}/{version}/why/{pdb}", "Why an entry is in a release, or why it is not", releases::why).json::<releases::Why>(),
         get("/api/v1/releases/{name}/{version}/files/{*path}", "One file of a release", downloads::file).file("*/*"),
         get("/api/v1/releases/{name}/{version}/fasta", "Every target's sequences", downloads::fasta).file("text/plain"),
+        get("/api/v1/releases/{name}/{version}/inputs/{predictor}", "A predictor's input files, as a zip", downloads::inputs).file("application/zip"),
         get("/api/v1/releases/{name}/{version}/leaderboard", "The published submissions in order", board::leaderboard).query::<board::Budget>().json::<board::Board>(),
         get("/api/v1/compare", "Two submissions, paired by target", board::compare).access(OwnerOrPublished).query::<board::Pair>().json::<board::Duel>(),
         post("/api/v1/submissions/check", "Whether an upload would be let in now", submissions::check).access(Token).query::<Statement>(),

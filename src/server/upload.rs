@@ -149,10 +149,7 @@ impl Arrival {
         self.check_archive()?;
         let Self { site, pass, file, folder, hash, bytes } = self;
         let Pass { owner, release, metadata, .. } = &pass;
-        let unpacked = site.shelf.unpacked(release)?;
-        let targets = unpacked.release.targets().iter();
-        let seen_targets =
-            targets.filter(|target| target.released <= metadata.training_cutoff).count();
+        let seen_targets = site.shelf.unpacked(release)?.release.seen_by(metadata.training_cutoff);
         let (id, sha256) = (&hex::encode(rand::random::<[u8; 8]>()), &hex::encode(hash.finalize()));
 
         file.sync_all()?;

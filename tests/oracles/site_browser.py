@@ -65,7 +65,7 @@ def browse(page: Page) -> None:
     look(page, "home")
     follow(page, "bench 1")
     look(page, "release")
-    for name in ("Archive", "FASTA"):
+    for name in ("Archive", "FASTA", "AlphaFold 3"):
         download(page, name)
     follow(page, "Targets")
     page.get_by_label("Search the targets").fill(page.locator("#targets td").first.inner_text())

@@ -1,13 +1,19 @@
 //! The registry's own files, at the paths that a static host would give them, and files of a release.
 
-use std::path::Path;
+use std::{
+    io::{Cursor, Write},
+    path::Path,
+};
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use zip::write::SimpleFileOptions;
 
 use crate::{
     base::{file, size::in_units},
-    release::{Index, Published, Release},
+    predictor::{InputFile, InputFormat},
+    release::{Index, InputError, InputOptions, Inputs, Published, Release, Seen},
+    report::format::counted,
     server::{
         call::{Answer, Call, Reply},
         error::Refusal,
@@ -40,6 +46,23 @@ pub(super) fn of_release(entry: &Published) -> Vec<Download> {
         ("manifest.json", below(entry, "files/manifest.json"), "protocol, sources and hashes"),
     ];
     files.map(|(name, path, note)| Download { name: name.into(), path, note: note.into() }).into()
+}
+
+pub(super) fn of_predictors(entry: &Published, release: &Release) -> Vec<Download> {
+    let download = |format: InputFormat| {
+        let cutoff = format.training_cutoff();
+        let note = match release.seen_by(cutoff) {
+            0 if cutoff > entry.cutoff => ", after this release's cutoff".into(),
+            0 => String::new(),
+            seen => format!(", so it may have seen {}", counted(seen, "target")),
+        };
+        Download {
+            name: format.title().into(),
+            path: below(entry, &format!("inputs/{}", format.id())),
+            note: format!("trained to {cutoff}{note}"),
+        }
+    };
+    InputFormat::all().map(download).collect()
 }
 
 pub(super) fn index(call: &Call) -> Answer {
@@ -89,5 +112,32 @@ pub(super) fn fasta(call: &Call) -> Answer {
             path,
             release.targets().iter().map(|target| target.fasta()).collect::<String>(),
         )?)
+    })
+}
+
+/// The jobs, and a note on how to run them and on what the model may have seen.
+fn zip_of(inputs: &Inputs) -> zip::result::ZipResult<Vec<u8>> {
+    // The later commands name the server's copy of the release.
+    let mut lines = inputs.commands.iter().take(1).chain(&inputs.notes);
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file("README.txt", SimpleFileOptions::default())?;
+    lines.try_for_each(|line| write!(zip, "{line}\n\n"))?;
+    for InputFile { path, text } in &inputs.files {
+        zip.start_file(format!("jobs/{path}"), SimpleFileOptions::default())?;
+        zip.write_all(text.as_bytes())?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
+pub(super) fn inputs(call: &Call) -> Answer {
+    let format: InputFormat = call.parameter("predictor").parse().map_err(Refusal::absent)?;
+    made(call, &format!("{}.zip", format.id()), |release, path| {
+        let options =
+            InputOptions { seen: Seen::Keep, folder: "jobs".into(), ..Default::default() };
+        let inputs = release.inputs(format, &options).map_err(|error| match error {
+            InputError::Empty(_) => Refusal::conflict(error),
+            other => Refusal::internal(other),
+        })?;
+        Ok(file::write(path, zip_of(&inputs).map_err(Refusal::internal)?)?)
     })
 }

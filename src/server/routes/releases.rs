@@ -28,12 +28,15 @@ pub(in crate::server) struct Card {
     funnel: Funnel,
     /// The archive, the sequences and the tables.
     downloads: Vec<Download>,
+    /// Ready jobs for each predictor.
+    inputs: Vec<Download>,
 }
 
 impl Card {
     pub fn new(entry: Published, release: &Release) -> Self {
-        let downloads = downloads::of_release(&entry);
-        Self { entry, funnel: release.manifest().funnel.clone(), downloads }
+        let (downloads, inputs) =
+            (downloads::of_release(&entry), downloads::of_predictors(&entry, release));
+        Self { entry, funnel: release.manifest().funnel.clone(), downloads, inputs }
     }
 }
 

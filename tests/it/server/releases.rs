@@ -1,6 +1,6 @@
 //! The registry over HTTP, and the API's description.
 
-use std::fs;
+use std::{fs, io::Cursor};
 
 use abag::synthetic::Layout;
 use serde_json::{Value, json};
@@ -62,11 +62,20 @@ fn targets_are_searched_explained_and_downloaded() {
     site.get(&format!("{RELEASE}/why/nonsense")).is(400, "not a PDB id");
 
     let card = site.get(RELEASE).json();
-    for download in card["downloads"].as_array().unwrap() {
+    for download in ["downloads", "inputs"].iter().flat_map(|list| card[list].as_array().unwrap()) {
         assert_eq!(site.get(download["path"].as_str().unwrap()).status, 200, "{download}");
     }
     site.get(&format!("{RELEASE}/fasta"))
         .is(200, &fs::read_to_string(release.dir().join(target.fasta_path())).unwrap());
+    site.scratch.run("inputs bench --for alphafold3 --out jobs");
+    let inputs = site.get(&format!("{RELEASE}/inputs/alphafold3")).body;
+    zip::ZipArchive::new(Cursor::new(inputs))
+        .unwrap()
+        .extract(site.scratch.path("fetched"))
+        .unwrap();
+    assert_eq!(files(&site.scratch.path("fetched/jobs")), files(&site.scratch.path("jobs")));
+    let note = fs::read_to_string(site.scratch.path("fetched/README.txt")).unwrap();
+    assert!(note.contains("--input_dir=jobs") && !note.contains("registry.state"));
 }
 
 /// Makes every request that the description has, and gives each with its answer.
