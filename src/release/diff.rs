@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use cause::Cause;
-use cause::Side;
+use cause::{Age, Side};
 
 use super::{Manifest, Release, ReleaseError};
 
@@ -64,7 +64,7 @@ impl Diff {
     /// Compares two releases, which must be unaltered.
     pub fn new(old: &Release, new: &Release) -> Result<Self, ReleaseError> {
         let settings = settings(old.manifest(), new.manifest());
-        let (before, after) = (Side::new(old, "old")?, Side::new(new, "new")?);
+        let (before, after) = (Side::new(old, Age::Old)?, Side::new(new, Age::New)?);
         let (mut added, mut removed, mut changed) = (Vec::new(), Vec::new(), Vec::new());
         for pair in old.targets().iter().merge_join_by(new.targets(), |a, b| a.id.cmp(&b.id)) {
             match pair {

@@ -19,6 +19,7 @@ use crate::{
 
 /// How many targets a message names.
 const EXAMPLES: usize = 5;
+const MAX_SEEDS: u16 = 1000;
 
 /// What to do with targets that were released by the model's training cutoff.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -35,7 +36,7 @@ pub enum Seen {
 /// How to write jobs.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct InputOptions {
-    /// How many seeds to run, counted from 1.
+    /// How many seeds to run, up to 1,000.
     pub seeds: NonZeroU16,
     /// The most jobs in a file that must be uploaded.
     pub jobs_per_file: NonZeroU16,
@@ -99,6 +100,9 @@ pub enum InputError {
         /// Another model of the same predictor, which has seen none.
         fair: Option<&'static str>,
     },
+    /// Too many seeds.
+    #[error("the limit is {MAX_SEEDS} seeds")]
+    Seeds,
     /// The release is empty, or every target was left out.
     #[error("no target is left to write a job for{}", .0.iter().map(|note| format!("; {note}")).join(""))]
     Empty(Vec<String>),
@@ -122,6 +126,9 @@ impl Release {
         format: InputFormat,
         options: &InputOptions,
     ) -> Result<Inputs, InputError> {
+        if options.seeds.get() > MAX_SEEDS {
+            return Err(InputError::Seeds);
+        }
         self.ensure_unaltered()?;
         let (targets, mut notes) = self.fair_targets(format, options)?;
         let mut jobs = targets.iter().map(|target| job(target)).collect_vec();

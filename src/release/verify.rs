@@ -170,10 +170,11 @@ impl Release {
             table.rows().map_ok(|row| [id, released].map(|column| row.raw(column).to_owned()));
         let rows: Vec<_> = rows.collect::<Result<_, TableError>>()?;
         let mut problems = self.unlike_targets(rows.iter().map(|[id, _]| id.clone()), "row");
-        problems.extend(rows.iter().filter_map(|[id, released]| {
-            (self.target(id)?.released.to_string() != *released)
-                .then(|| format!("the date of {id} is not the one in the manifest"))
-        }));
+        for [id, released] in &rows {
+            if self.target(id).is_some_and(|target| target.released.to_string() != *released) {
+                problems.push(format!("the date of {id} is not the one in the manifest"));
+            }
+        }
         Ok(problems)
     }
 

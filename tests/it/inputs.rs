@@ -129,6 +129,8 @@ fn seeds_and_templates_follow_the_options_and_the_cutoff() {
     assert_eq!((list(&first).len(), last[0]["modelSeeds"].to_string()), (3, r#"["2"]"#.into()));
     assert_eq!(last[0]["sequences"][1]["proteinChain"]["maxTemplateDate"], "2021-09-30");
 
+    assert!(scratch.exits(1, "inputs r --for af3 --seeds 1001 --out x").err.contains("limit"));
+
     scratch.write("list.txt", "1old\n");
     build(&scratch, "frozen", "--targets list.txt");
     scratch.run("verify frozen");

@@ -2,7 +2,7 @@
 
 use std::{env, fs, path::Path, process::Command};
 
-use abag::release::Release;
+use abag::{predictor::Metadata, release::Release};
 
 use crate::{
     entries::{build, files},
@@ -94,8 +94,22 @@ fn real_releases_travel_whole_and_pass_the_standard_checkers() {
     scratch.exits(3, "score pulled models --out scores.csv --per-chain chain-pairs.csv");
     assert_eq!(rows(scratch.path("scores.csv"))[0]["target_hash"], target.hash);
 
-    let documents =
-        ["reg/index.json", "diff.json", "scores.csv", "chain-pairs.csv", "plain", "pulled"];
+    scratch.write("protocol.toml", "extends = 'diverse'\nentry.max_resolution = 2.5");
+    let stated = [("method", "m"), ("version", "1"), ("training_cutoff", "boltz-2")];
+    scratch.write(
+        "submission.json",
+        serde_json::json!(Metadata::from_fields(stated).unwrap()).to_string(),
+    );
+    let documents = [
+        "reg/index.json",
+        "diff.json",
+        "protocol.toml",
+        "submission.json",
+        "scores.csv",
+        "chain-pairs.csv",
+        "plain",
+        "pulled",
+    ];
     let paths = [SCHEMAS.into()].into_iter().chain(documents.map(|name| scratch.path(name)));
     let printed = oracle("standards.py", paths);
     assert!(printed.ends_with(&format!("{} records\n", release.targets().len())), "{printed}");

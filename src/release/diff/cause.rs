@@ -19,7 +19,7 @@ use crate::{
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Cause {
-    /// Only one of the catalogues listed the entry.
+    /// The older catalogue did not list the entry.
     #[strum(to_string = "new entry")]
     NewEntry,
     /// The window of dates moved, and with it the prior set.
@@ -28,7 +28,7 @@ pub enum Cause {
     Protocol,
     /// The entry's data changed.
     Revised,
-    /// The entry was withdrawn.
+    /// The entry was withdrawn, or the newer catalogue no longer lists it.
     Obsolete,
     /// Another candidate stands for its cluster in one of the releases.
     Displaced,
@@ -36,17 +36,24 @@ pub enum Cause {
     Catalogue,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum Age {
+    Old,
+    New,
+}
+
 /// One of the two releases.
 pub(super) struct Side<'a> {
     manifest: &'a Manifest,
-    age: &'static str,
+    age: Age,
     /// For each target id, the candidate that passed the most rules.
     decisions: BTreeMap<String, Decision>,
     entries: BTreeSet<PdbId>,
 }
 
 impl<'a> Side<'a> {
-    pub fn new(release: &'a Release, age: &'static str) -> Result<Self, ReleaseError> {
+    pub fn new(release: &'a Release, age: Age) -> Result<Self, ReleaseError> {
         release.ensure_unaltered()?;
         let ledger = release.ledger()?;
         let entries = ledger.iter().map(|row| row.pdb.clone()).collect();
@@ -63,7 +70,7 @@ impl<'a> Side<'a> {
                 self.cause_of(row, rule, other, settings),
                 format!("in the {} release it fails {rule}: {}", self.age, row.detail),
             ),
-            None => self.never_judged(target, other),
+            None => self.never_judged(target),
         };
         Change { target: target.id.clone(), cause, detail }
     }
@@ -85,7 +92,7 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn never_judged(&self, target: &Target, other: &Self) -> (Cause, String) {
+    fn never_judged(&self, target: &Target) -> (Cause, String) {
         let (Manifest { cutoff, until, list, .. }, age) = (self.manifest, self.age);
         let Target { pdb, released, .. } = target;
         if let Some(list) = list {
@@ -102,19 +109,11 @@ impl<'a> Side<'a> {
             )
         } else if self.entries.contains(pdb) {
             (Cause::Revised, format!("the {age} catalogue lists {pdb} with other chains"))
-        } else if self.is_behind(target, other) {
+        } else if age == Age::Old {
             (Cause::NewEntry, format!("released on {released}, and not in the {age} catalogue"))
         } else {
             (Cause::Obsolete, format!("the {age} catalogue no longer lists {pdb} in its window"))
         }
-    }
-
-    /// Whether its catalogue dates from before an entry came, and not from after the entry went.
-    fn is_behind(&self, target: &Target, other: &Self) -> bool {
-        let is_later = |own: &Target| own.released >= target.released;
-        self.age == "old"
-            || (self.entries.is_subset(&other.entries)
-                && !self.manifest.targets.iter().any(is_later))
     }
 }
 
