@@ -77,8 +77,8 @@ macro_rules! commands {
 
 commands! {
     Demo(demo),
-    Report(report),
     Sync(sync),
+    Status(status),
     Build(build),
     Why(why),
     Audit(audit),
@@ -87,6 +87,7 @@ commands! {
     Score(score),
     Compare(compare),
     Rank(rank),
+    Report(report),
     Verify(verify),
     Diff(diff),
     Publish(publish),
@@ -99,7 +100,6 @@ commands! {
     Serve(serve),
     #[cfg(feature = "server")]
     Token(token),
-    Status(status),
     Completions(completions),
 }
 

@@ -49,37 +49,24 @@
 //! has no command, no network and no server.
 
 pub mod base;
-
-pub mod geometry;
-
-pub mod sequence;
-
-pub mod stats;
-
-pub mod plot;
-
-pub mod structure;
-
 pub mod catalog;
-
 pub mod curate;
-
-pub mod release;
-
-pub mod report;
-
+pub mod geometry;
 pub mod matching;
-pub mod synthetic;
-
+pub mod plot;
 pub mod predictor;
-
+pub mod release;
+pub mod report;
 pub mod score;
+pub mod sequence;
+pub mod stats;
+pub mod structure;
+pub mod synthetic;
 
 #[cfg(any(feature = "network", feature = "server"))]
 pub mod api;
 #[cfg(feature = "network")]
 pub mod client;
-
 #[cfg(feature = "server")]
 pub mod server;
 

@@ -142,6 +142,8 @@ pub struct Tables {
     /// Whether the command is to show the rows itself.
     pub for_people: bool,
     failures: usize,
+    /// How many scored models have a message, and the first of those.
+    remarks: (usize, String),
 }
 
 impl Tables {
@@ -168,6 +170,7 @@ impl Tables {
                 .transpose()?,
             for_people,
             failures: 0,
+            remarks: Default::default(),
         })
     }
 
@@ -176,7 +179,12 @@ impl Tables {
     }
 
     pub fn write(&mut self, row: &Row) -> io::Result<()> {
-        if !matches!(row.status, Status::Ok | Status::Missing) {
+        if row.status == Status::Ok && !row.message.is_empty() {
+            self.remarks.0 += 1;
+            if self.remarks.1.is_empty() {
+                self.remarks.1 = format!("{}: {}", row.model, row.message);
+            }
+        } else if !matches!(row.status, Status::Ok | Status::Missing) {
             self.failures += 1;
             if self.failures <= FAILURES_SHOWN {
                 tracing::warn!("{} is {}: {}", row.model, row.status, row.message);
@@ -193,6 +201,11 @@ impl Tables {
             table.finish().map_err(|error| failed(&path, error))?.commit()?;
         }
         self.printed.map(|table| table.finish()?.flush()).transpose()?;
+        if let (count @ 1.., first) = self.remarks {
+            tracing::warn!(
+                "{count} of the scored models have empty cells, and `message` says why. The first is {first}"
+            );
+        }
         let reused = if totals.reused > 0 {
             format!(" ({} files scored earlier)", totals.reused)
         } else {
