@@ -13,6 +13,7 @@ mod diff;
 mod docs;
 mod domains;
 mod entries;
+mod formats;
 mod geometry;
 mod identity;
 mod inputs;

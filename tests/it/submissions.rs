@@ -25,7 +25,7 @@ fn with_release() -> (Scratch, Release) {
         "sync --offline --summary {summary} --structures {structures} --sequences {sequences}"
     ));
     scratch.run("build --offline --cutoff 2021-09-30 --out r");
-    let release = Release::open(&scratch.path("r")).unwrap();
+    let release = Release::open(scratch.path("r")).unwrap();
     assert_eq!(release.targets().len(), 4);
     (scratch, release)
 }
@@ -238,7 +238,7 @@ fn each_real_reference_scores_one_in_disguise() {
     let scratch = Scratch::new();
     scratch.run("sync --offline --summary data:mirror/summary.tsv.gz --structures data:mirror/structures --sequences data:mirror/pdb_seqres.txt.gz");
     scratch.run("build --offline --cutoff 2021-09-30 --allow-incomplete --out r");
-    let release = Release::open(&scratch.path("r")).unwrap();
+    let release = Release::open(scratch.path("r")).unwrap();
     // The names say nothing, so each is recognised by its sequences.
     (0..release.targets().len()).for_each(|index| {
         drop(scratch.write(&format!("s/{index}.pdb"), disguised(&release, index).to_pdb().unwrap()))

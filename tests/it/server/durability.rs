@@ -110,7 +110,8 @@ fn a_full_disk_refuses_uploads_and_loses_nothing_accepted() {
 fn a_stored_state_of_format_1_opens_and_a_newer_one_is_named() {
     let mut site = Site::prepared(3);
     fs::remove_dir_all(site.scratch.path("registry.state")).unwrap();
-    for (name, bytes) in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/site-1")) {
+    for (name, bytes) in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/site-1"))
+    {
         site.scratch.write(&format!("registry.state/{name}"), bytes);
     }
     // It has the hash of this token, one published submission, and one that waits. The release and
