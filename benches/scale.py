@@ -20,7 +20,7 @@ def run(setup: Setup) -> None:
         (setup.scratch / f"{target}.cif").write_bytes(
             gzip.decompress((release / f"references/{target}.cif.gz").read_bytes())
         )
-    heading("Command", "Size", "Wall time", "Each", "Peak memory")
+    heading("Command", "Size", "CPU time", "Each", "Peak memory")
 
     def measure(name: str, size: int, *arguments: object) -> None:
         # A child of this process would start out with Python's own peak.
@@ -29,8 +29,8 @@ def run(setup: Setup) -> None:
         row(
             name,
             f"{size:,}",
-            duration(cost.wall),
-            duration(cost.wall / size),
+            duration(cost.cpu),
+            duration(cost.cpu / size),
             f"{int(peak.read_text()) / 1024:.0f} MB",
         )
 

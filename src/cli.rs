@@ -19,6 +19,7 @@ mod diff;
 mod display;
 mod inputs;
 mod list;
+mod outputs;
 mod plan;
 mod protocol;
 mod publish;

@@ -31,7 +31,7 @@ mod submission;
 
 pub use files::Limits;
 use input::Input;
-pub(crate) use input::{Batch, Job, OUTPUT};
+pub(crate) use input::{Batch, Job};
 pub use input::{InputFile, InputFormat, UnknownPredictor};
 use location::Location;
 pub use metadata::{Metadata, MetadataError};

@@ -43,6 +43,12 @@ impl TrainingCutoff {
     /// Looks a model up, ignoring letter case and punctuation.
     pub fn of(model: &str) -> Option<Self> {
         let key = super::table::fold(model);
+        let key = match key.as_str() {
+            "af3" => "alphafold3",
+            "alphafold2multimer" => "alphafoldmultimer",
+            "chai" => "chai1",
+            other => other,
+        };
         TRAINING_CUTOFFS.iter().copied().find(|known| super::table::fold(known.model) == key)
     }
 }

@@ -75,7 +75,7 @@ pub(crate) fn fold(name: &str) -> String {
 }
 
 /// Makes users' text safe for a CSV cell; the table reader undoes it.
-pub fn escape(text: &str) -> Cow<'_, str> {
+pub(crate) fn escape(text: &str) -> Cow<'_, str> {
     match text.trim_start_matches('\'').starts_with(FORMULA_STARTS) {
         true => format!("'{text}").into(),
         false => text.into(),

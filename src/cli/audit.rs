@@ -6,6 +6,7 @@ use abag::curate::{TargetList, audit, write_ledger};
 
 use super::{
     Context, Outcome,
+    outputs::keep_apart,
     plan::{self, PlanArgs},
     sources::Sources,
 };
@@ -33,6 +34,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Outcome> {
+        keep_apart(self.out.iter().chain(&self.fair), [&self.list])?;
         let (list, plan) = (TargetList::load(self.list)?, self.plan.plan()?);
         let catalog = self.sources.catalog(context, &plan, Some(&list))?;
         let found = audit(&catalog, &list, &plan, context.progress())?;

@@ -13,6 +13,7 @@ use abag::{
 
 use super::{
     Context, Outcome, display,
+    outputs::keep_apart,
     scoring::{Measures, Models, Sides, Tables, note_layouts},
 };
 
@@ -79,6 +80,8 @@ impl Args {
     }
 
     pub fn run(self, context: &Context) -> anyhow::Result<Outcome> {
+        let inputs = self.inputs.iter().chain([&self.reference]).chain(&self.models.ranking);
+        keep_apart(self.out.iter().chain(&self.measures.per_chain), inputs)?;
         let models = self.open()?;
         note_layouts(models.iter().map(|(_, submission)| submission));
         let reference = Reference::read(&self.reference, &self.sides.selection(), &models)?;

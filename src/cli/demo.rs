@@ -30,8 +30,8 @@ const METHODS: [(&str, Layout, f32); 2] =
 const NEXT: &str = "For real data:
   abag build --cutoff alphafold3 --out bench
   abag inputs bench --for alphafold3 --out jobs
-  (run your predictor on jobs/, into predictions/)
-  abag score bench predictions --out scores.csv
+  (run your predictor on jobs/, as that prints)
+  abag score bench predictions-alphafold3 --method alphafold3 --out scores.csv
   abag report scores.csv --release bench --out report";
 
 /// Run sync, build, score and report on synthetic data, with no network

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::{
     Context, Outcome, display,
+    outputs::keep_apart,
     scoring::{Models, Sides, Tables, note_layouts},
 };
 
@@ -40,6 +41,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Outcome> {
+        keep_apart(&self.out, [&self.input].into_iter().chain(&self.models.ranking))?;
         let submission = self.models.open(&self.input)?;
         note_layouts([&submission]);
         let ranker = self.by.unwrap_or_else(|| Ranker::default_for(&submission));
@@ -55,7 +57,11 @@ impl Args {
                 Ok(())
             })?;
         ranker.sort(&mut rows)?;
-        tracing::info!("Ordered by {}, best first", ranker.name());
+        let has_values = rows.iter().any(|row| row.get(ranker.name()).is_some());
+        tracing::info!(
+            "Ordered by {}, best first",
+            if has_values { ranker.name() } else { "rank" }
+        );
 
         let mut tables = Tables::new(self.out.as_deref(), None)?;
         if tables.for_people {

@@ -6,6 +6,7 @@ use abag::{release::Release, score::Shard};
 
 use super::{
     Context, Outcome,
+    outputs::keep_apart,
     scoring::{Measures, Models, Tables, note_layouts},
 };
 
@@ -39,6 +40,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Outcome> {
+        let inputs = [&self.release, &self.submission].into_iter().chain(&self.models.ranking);
+        keep_apart([&self.out].into_iter().chain(&self.measures.per_chain), inputs)?;
         let release = Release::open(&self.release)?;
         let submission = self.models.open(&self.submission)?;
         note_layouts([&submission]);

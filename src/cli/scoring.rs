@@ -52,7 +52,7 @@ pub struct Models {
     method: Option<String>,
     /// A table of each model's confidence, energy or rank [default: ranking.csv among the models]
     #[arg(long, value_name = "FILE")]
-    ranking: Option<PathBuf>,
+    pub ranking: Option<PathBuf>,
     /// The most models of a target that consensus compares each one with
     #[arg(long, default_value = "500", value_name = "N")]
     consensus_peers: NonZeroU16,
@@ -86,6 +86,9 @@ impl Models {
 
 pub fn note_layouts<'a>(submissions: impl IntoIterator<Item = &'a Submission>) {
     let counts = submissions.into_iter().flat_map(Submission::predictors).into_grouping_map().sum();
+    if counts.keys().filter(|&&name| name != "plain files").count() > 1 {
+        tracing::warn!("these are several predictors' models, and will be taken for one method's");
+    }
     if !counts.is_empty() {
         tracing::info!(
             "Found {}",
@@ -152,10 +155,6 @@ impl Tables {
         let for_people = out.is_none() && io::stdout().is_terminal();
         let out =
             out.filter(|path| !["-", "/dev/stdout"].iter().any(|name| path.as_os_str() == *name));
-        anyhow::ensure!(
-            out.is_none() || out != per_chain,
-            super::Usage("--out and --per-chain name the same file".into())
-        );
         let mut files = Vec::new();
         if let Some(path) = out {
             files.push((path.to_owned(), TableWriter::new(StagedFile::new(path)?)?));
@@ -202,9 +201,7 @@ impl Tables {
         }
         self.printed.map(|table| table.finish()?.flush()).transpose()?;
         if let (count @ 1.., first) = self.remarks {
-            tracing::warn!(
-                "{count} of the scored models have empty cells, and `message` says why. The first is {first}"
-            );
+            tracing::warn!("{count} of the scored models have a `message`. The first is {first}");
         }
         let reused = if totals.reused > 0 {
             format!(" ({} files scored earlier)", totals.reused)

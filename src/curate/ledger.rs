@@ -148,7 +148,7 @@ impl Failure {
     /// The rule cannot be judged without `what`.
     pub fn lacks(rule: Rule, lack: Lack, what: impl fmt::Display) -> Self {
         let who = if lack == Lack::Unsynced { "catalogue" } else { "PDB" };
-        let detail = format!("the {who} lacks {what}, which the {rule} rule needs");
+        let detail = format!("the {who} lacks {what}, which the rule `{rule}` needs");
         Self { lack: Some(lack), ..Self::new(rule, detail) }
     }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
-    input::{Batch, Input, InputFile, OUTPUT},
+    input::{Batch, Input, InputFile},
     number_after,
     ranking::Ranking,
     split_number,
@@ -120,9 +120,10 @@ impl Input for AlphaFold3 {
     }
 
     fn command(&self, batch: &Batch) -> String {
+        let output = batch.output();
         let Batch { folder, template_date, .. } = batch;
         format!(
-            "python run_alphafold.py --input_dir={folder} --output_dir={OUTPUT} \
+            "python run_alphafold.py --input_dir={folder} --output_dir={output} \
              --max_template_date={template_date}"
         )
     }

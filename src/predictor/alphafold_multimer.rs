@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{
     Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
-    input::{Batch, Input, InputFile, OUTPUT},
+    input::{Batch, Input, InputFile},
     json, number_after,
     ranking::Ranking,
     split_number,
@@ -103,12 +103,13 @@ impl Input for AlphaFoldMultimer {
     }
 
     fn command(&self, batch: &Batch) -> String {
+        let output = batch.output();
         let (Batch { folder, template_date, .. }, seeds) = (batch, batch.seeds.end());
         format!(
             "for job in {folder}/*.fasta; do python3 docker/run_docker.py --fasta_paths=\"$job\" \
              --model_preset=multimer --max_template_date={template_date} \
              --num_multimer_predictions_per_model={seeds} --data_dir=\"$DOWNLOAD_DIR\" \
-             --output_dir=\"$PWD/{OUTPUT}\"; done"
+             --output_dir=\"$PWD/{output}\"; done"
         )
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
-    input::{Batch, Input, InputFile, Job, OUTPUT},
+    input::{Batch, Input, InputFile, Job},
     json, split_number,
 };
 use crate::base::Date;
@@ -97,9 +97,10 @@ impl Input for AlphaFoldServer {
     }
 
     fn command(&self, batch: &Batch) -> String {
+        let output = batch.output();
         let folder = &batch.folder;
         format!(
-            "# Upload each file in {folder} to AlphaFold Server, and unzip the results into {OUTPUT}"
+            "# Upload each file in {folder} to AlphaFold Server, and unzip the results into {output}"
         )
     }
 

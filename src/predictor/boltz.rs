@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{
     Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
-    input::{Batch, Input, InputFile, OUTPUT},
+    input::{Batch, Input, InputFile},
     split_number,
 };
 
@@ -71,10 +71,11 @@ impl Input for Boltz {
     }
 
     fn command(&self, batch: &Batch) -> String {
+        let output = batch.output();
         let model = if batch.model == "boltz-1" { "boltz1" } else { "boltz2" };
         batch.for_each_seed(&format!(
             "boltz predict {} --model {model} --use_msa_server --diffusion_samples 5 \
-             --write_full_pae --seed $seed --out_dir {OUTPUT}/seed_$seed",
+             --write_full_pae --seed $seed --out_dir {output}/seed_$seed",
             batch.folder
         ))
     }

@@ -2,7 +2,7 @@
 
 use super::{
     Confidence, Found, Location, PaeFile, Predictor, SubmissionError,
-    input::{Batch, Input, InputFile, OUTPUT},
+    input::{Batch, Input, InputFile},
     number_after, numpy,
 };
 
@@ -77,9 +77,10 @@ impl Input for Chai {
 
     /// Its files have no job name, so each job gets a folder that has.
     fn command(&self, batch: &Batch) -> String {
+        let output = batch.output();
         batch.for_each_seed(&format!(
             "for job in {}/*.fasta; do chai-lab fold --use-msa-server --seed $seed \"$job\" \
-             {OUTPUT}/$(basename \"$job\" .fasta)/seed_$seed; done",
+             {output}/$(basename \"$job\" .fasta)/seed_$seed; done",
             batch.folder
         ))
     }

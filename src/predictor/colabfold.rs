@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{
     Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
-    input::{Batch, Input, InputFile, OUTPUT},
+    input::{Batch, Input, InputFile},
     json,
 };
 
@@ -86,9 +86,10 @@ impl Input for ColabFold {
     }
 
     fn command(&self, batch: &Batch) -> String {
+        let output = batch.output();
         let (folder, seeds) = (&batch.folder, batch.seeds.end());
         format!(
-            "colabfold_batch --model-type alphafold2_multimer_v3 --num-seeds {seeds} {folder} {OUTPUT}"
+            "colabfold_batch --model-type alphafold2_multimer_v3 --num-seeds {seeds} {folder} {output}"
         )
     }
 }

@@ -5,10 +5,7 @@ use std::{fmt, ops::RangeInclusive, str::FromStr};
 use itertools::Itertools;
 
 use super::PREDICTORS;
-use crate::base::{Date, TrainingCutoff, table::fold};
-
-/// Where the commands send a predictor's output.
-pub(crate) const OUTPUT: &str = "predictions";
+use crate::base::{Date, TrainingCutoff};
 
 /// One predictor's input format.
 pub(super) trait Input: Sync {
@@ -17,7 +14,7 @@ pub(super) trait Input: Sync {
 
     fn files(&self, batch: &Batch) -> Vec<InputFile>;
 
-    /// A shell command that runs the jobs into [`OUTPUT`], or what to do by hand.
+    /// A shell command that runs the jobs into [`Batch::output`], or what to do by hand.
     fn command(&self, batch: &Batch) -> String;
 
     /// Why it cannot take a job.
@@ -80,6 +77,11 @@ pub(crate) struct Batch<'a> {
 }
 
 impl Batch<'_> {
+    /// Where the commands send the output: a folder for each model, so that two never mix.
+    pub fn output(&self) -> String {
+        format!("predictions-{}", self.model)
+    }
+
     /// A file for each job, named after it.
     pub(super) fn each(&self, extension: &str, text: impl Fn(&Job) -> String) -> Vec<InputFile> {
         let file =
@@ -171,13 +173,8 @@ impl FromStr for InputFormat {
 
     /// Takes a model's name or a predictor's, ignoring letter case and punctuation.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let key = match fold(text).as_str() {
-            "af3" => "alphafold3".into(),
-            "alphafold2multimer" => "alphafoldmultimer".into(),
-            "chai" => "chai1".into(),
-            other => other.to_owned(),
-        };
-        let found = Self::models().find(|format| fold(format.id()) == key);
+        let model = TrainingCutoff::of(text).map(|known| known.model);
+        let found = Self::models().find(|format| Some(format.id()) == model);
         found.ok_or_else(|| UnknownPredictor(text.to_owned()))
     }
 }

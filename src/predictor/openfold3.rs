@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
-    input::{Batch, Input, InputFile, OUTPUT},
+    input::{Batch, Input, InputFile},
     split_number,
 };
 
@@ -68,12 +68,13 @@ impl Input for OpenFold3 {
 
     /// It uses templates by default, and the queries cannot limit their dates.
     fn command(&self, batch: &Batch) -> String {
+        let output = batch.output();
         let (folder, seeds) = (&batch.folder, batch.seeds.end());
         // A new installation would load the later weights.
         let is_preview = batch.model.ends_with("preview");
         let weights = if is_preview { " --inference_ckpt_path=\"$PREVIEW_WEIGHTS\"" } else { "" };
         format!(
-            "run_openfold predict --query_json={folder}/queries.json --output_dir={OUTPUT} \
+            "run_openfold predict --query_json={folder}/queries.json --output_dir={output} \
              --num_model_seeds={seeds} --use_templates=False{weights}"
         )
     }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
-    input::{Batch, Input, InputFile, OUTPUT},
+    input::{Batch, Input, InputFile},
     number_after, split_number,
 };
 
@@ -81,9 +81,10 @@ impl Input for Protenix {
     }
 
     fn command(&self, batch: &Batch) -> String {
+        let output = batch.output();
         let weights = batch.model.strip_prefix("protenix-").unwrap_or("default");
         format!(
-            "protenix pred --input {}/jobs.json --out_dir {OUTPUT} --seeds {} \
+            "protenix pred --input {}/jobs.json --out_dir {output} --seeds {} \
              --model_name protenix_base_{weights}_v1.0.0 --use_template false \
              --need_atom_confidence true",
             batch.folder,

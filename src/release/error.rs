@@ -39,7 +39,7 @@ pub enum ReleaseError {
     )]
     Label(String),
     /// The folder has no manifest.
-    #[error("{} is not a release: it has no manifest.json; make one with `abag build`", .0.display())]
+    #[error("{} is not a release: it has no manifest.json; make one with `abag build`, or unpack one with `abag pull`", .0.display())]
     NotARelease(PathBuf),
     /// A later version of abag wrote it.
     #[error("{} has format {found}, and this abag reads up to {FORMAT}; upgrade abag", path.display())]

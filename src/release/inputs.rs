@@ -14,7 +14,7 @@ use crate::{
         Date,
         file::{FileContext, FileError, StagedDir},
     },
-    predictor::{Batch, InputFile, InputFormat, Job, OUTPUT},
+    predictor::{Batch, InputFile, InputFormat, Job},
 };
 
 /// How many targets a message names.
@@ -151,8 +151,8 @@ impl Release {
             folder: quoted(&options.folder),
         };
         let (files, run) = format.write(&batch);
-        let (release, model) = (quoted(self.dir()), format.id());
-        let score = format!("abag score {release} {OUTPUT} --method {model} --out {model}.csv");
+        let (release, model, output) = (quoted(self.dir()), format.id(), batch.output());
+        let score = format!("abag score {release} {output} --method {model} --out {model}.csv");
         Ok(Inputs { files, targets: batch.jobs.len(), commands: vec![run, score], notes })
     }
 

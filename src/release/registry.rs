@@ -87,6 +87,13 @@ impl Registry {
         if !manifest.complete && !allow_incomplete {
             return Err(RegistryError::Incomplete(manifest.gaps.shortfalls().join("; ")));
         }
+        if manifest.targets.is_empty() {
+            return Err(RegistryError::Empty);
+        }
+        let full = std::path::absolute(&self.dir).at("create", &self.dir)?;
+        if let Some(holder) = full.ancestors().find(|folder| Release::open(folder).is_ok()) {
+            return Err(RegistryError::InRelease(holder.to_owned()));
+        }
         let (mut entry, packed) = Published::pack(release)?;
         fs::create_dir_all(&self.dir).at("create", &self.dir)?;
         let _lock = self.lock()?;

@@ -74,7 +74,7 @@ impl<'a> Study<'a> {
         {
             cautions.push(format!(
                 "The methods have from {least} to {most} models of a target. To compare them on \
-                 equal terms, add --budget {least}."
+                 equal terms, use --budget {least}."
             ));
         }
         let is_backwards = |s: &Standing| s.top.mean < s.random.mean - 1e-9;

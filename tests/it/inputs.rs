@@ -92,7 +92,7 @@ fn every_predictor_gets_every_chain_and_its_output_scores_untouched() {
         let id = format.id();
         let out =
             scratch.run(&format!("inputs r --for {id} --allow-seen --seeds 2 --out {id}")).out;
-        assert!(out.contains("abag score r predictions"), "{out}");
+        assert!(out.contains(&format!("abag score r predictions-{id} ")), "{out}");
         let written = files(&scratch.path(id));
         let read =
             written.iter().flat_map(|(file, text)| jobs(id, file, str::from_utf8(text).unwrap()));

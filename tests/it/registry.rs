@@ -185,6 +185,9 @@ fn nothing_published_is_ever_replaced() {
     let before = files(&scratch.path("reg"));
     build(&scratch, "other", "--name b --version 1 --author Someone");
     build(&scratch, "upper", "--name B --version 3");
+    assert!(scratch.exits(1, "publish r1 --to r2/reg").err.contains("is a release"));
+    scratch.run("build --offline --cutoff 2031-09-30 --out empty");
+    assert!(scratch.exits(1, "publish empty --to reg").err.contains("no targets"));
     assert!(scratch.exits(1, "publish other --to reg").err.contains("never changes"));
     assert!(scratch.exits(1, "publish upper --to reg").err.contains("letter case"));
     assert_eq!(files(&scratch.path("reg")), before);

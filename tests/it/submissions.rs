@@ -203,6 +203,30 @@ fn shards_add_up_to_the_whole_and_a_report_wants_them_all() {
 }
 
 #[test]
+fn namesakes_are_not_merged_and_inputs_are_not_overwritten() {
+    let (scratch, release) = with_models(1);
+    synthetic::Submission::default().write(&release, &scratch.path("other/af3")).unwrap();
+    scratch.run("score r methods/af3 --out first.csv");
+    scratch.run("score r other/af3 --out second.csv");
+    assert!(scratch.exits(1, "report first.csv second.csv --out both").err.contains("--method"));
+    let model = disguised(&release, 0).to_pdb().unwrap();
+    scratch.write("m.pdb", &model);
+    for words in [
+        "score r other/af3 --out r/targets.csv",
+        "score r other/af3 --out a.csv --per-chain ./a.csv",
+        "compare other/af3 --reference m.pdb --out other/../m.pdb",
+        "audit r --offline --cutoff af3 --out r/new.csv",
+    ] {
+        assert!(scratch.exits(2, words).err.contains("choose another name"), "{words}");
+    }
+    scratch.run("verify r");
+    scratch.write("cut.pdb", model.lines().take(model.lines().count() * 9 / 10).join("\n"));
+    assert!(
+        scratch.run("compare cut.pdb --reference m.pdb").err.contains("check that it is whole")
+    );
+}
+
+#[test]
 #[ignore = "needs Snakemake"]
 fn the_workflow_gives_the_unsharded_numbers() {
     let (scratch, _) = with_models(3);

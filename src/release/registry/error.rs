@@ -18,6 +18,12 @@ pub enum RegistryError {
     /// The folder has no index.
     #[error("{} is not a registry: it has no index.json; `abag publish` starts one", .0.display())]
     NotARegistry(PathBuf),
+    /// The release has no targets.
+    #[error("the release has no targets, and a published version is for good; check its cutoff")]
+    Empty,
+    /// The registry would be inside a release, and so alter it.
+    #[error("{} is a release, which a registry inside it would alter; choose another folder", .0.display())]
+    InRelease(PathBuf),
     /// Starting a registry would overwrite this.
     #[error(
         "{} is in the way of a new registry; restore the index.json beside it, or choose another folder",

@@ -68,6 +68,8 @@ impl Seen {
 struct RunOrigin {
     releases: BTreeSet<String>,
     targets: BTreeSet<String>,
+    /// The targets of each of our own tables that is not a shard.
+    whole_tables: BTreeMap<PathBuf, BTreeSet<String>>,
     /// For each number of shards, those seen.
     shards: BTreeMap<u32, BTreeSet<u32>>,
 }
@@ -86,10 +88,14 @@ impl Origins {
     pub fn add(&mut self, origin: Origin, method: &str, target: &str, path: &Path) {
         self.regions.add(origin.region, path);
         self.schemes.add(origin.scheme, path);
+        let is_whole = !origin.target_hash.is_empty() && origin.shard.is_none();
         if !origin.target_hash.is_empty() {
             self.hashes.entry(target.to_lowercase()).or_default().add(origin.target_hash, path);
         }
         let run = self.runs.entry(method.to_owned()).or_default();
+        if is_whole {
+            run.whole_tables.entry(path.to_owned()).or_default().insert(target.to_lowercase());
+        }
         if !origin.release.is_empty() {
             run.releases.insert(origin.release);
             run.targets.insert(target.to_lowercase());
@@ -118,6 +124,25 @@ impl Origins {
         Ok(())
     }
 
+    /// A method is named after its folder by default, so two methods can share a name by chance.
+    fn check_names(&self) -> Result<(), ReportError> {
+        for (method, run) in &self.runs {
+            let mut by_targets = BTreeMap::new();
+            for (path, targets) in &run.whole_tables {
+                if let Some(other) = by_targets.insert(targets, path) {
+                    let problem = format!(
+                        "the method {method:?} appears twice, in {} and in {}; score each with a --method \
+                         of its own, and add --pool if they are runs of one method",
+                        other.display(),
+                        path.display()
+                    );
+                    return Err(ReportError::Option { option: "tables", problem });
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Refuses tables that do not compare on the `kept` targets, and says what the rest share.
     pub fn check(
         &self,
@@ -141,13 +166,14 @@ impl Origins {
         if !releases.into_iter().all_equal() {
             self.check_coverage(&kept, given)?;
             notes.push(
-                "The scores come from different releases, which agree on these targets.".into(),
+                "The tables and any --release are of different releases, which agree on these targets.".into(),
             );
         }
         if release.is_some_and(|release| !release.manifest().complete) {
             notes
                 .push("The release was built from incomplete data, so it may hide leakage.".into());
         }
+        self.check_names()?;
         Ok(shared)
     }
 

@@ -16,8 +16,9 @@ impl Leaderboard {
         let Some(leader) = self.standings.first() else { return Vec::new() };
         let Standing { method, top, best, gap, random, .. } = leader;
         let pick = if leader.ranker.is_some() { "top-ranked" } else { "random" };
-        let budget =
-            self.budget.map(|size| format!(", from {} of each", counted(size.get(), "model")));
+        let budget = self
+            .budget
+            .map(|size| format!(", from up to {} of each", counted(size.get(), "model")));
         let targets = counted(self.targets, "target") + &budget.unwrap_or_default();
         let mut sentences = vec![format!(
             "The {pick} model of {method} has a mean DockQ of {} on {targets}.",

@@ -12,6 +12,9 @@ use crate::{
     structure::{ReadError, Structure},
 };
 
+/// A model with less coverage than this is scored with a remark.
+const NEARLY_WHOLE: f64 = 0.95;
+
 /// What scoring one model found. Confidences are not part of it: they are cheap to read again.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Scored {
@@ -142,6 +145,10 @@ impl<'a> File<'a> {
                 output.prediction(structure, metrics.reads_plddt(), wants_pae, &mut notes);
             match scorer.score_prediction(&prediction) {
                 Ok(mut scores) => {
+                    let coverage = scores.get("coverage").filter(|&share| share < NEARLY_WHOLE);
+                    notes.extend(coverage.map(|share| {
+                        format!("it has only {:.0}% of the reference's residues; check that it is whole", 100.0 * share)
+                    }));
                     if let Some(panel) = panel {
                         let name = format!("{}{}", self.prefix, self.model_path(index, count));
                         scores.set("consensus", panel.consensus(&name, &prediction));
