@@ -57,6 +57,7 @@ pub mod plot;
 pub mod predictor;
 pub mod release;
 pub mod report;
+pub mod schema;
 pub mod score;
 pub mod sequence;
 pub mod stats;
@@ -69,5 +70,3 @@ pub mod api;
 pub mod client;
 #[cfg(feature = "server")]
 pub mod server;
-
-pub mod schema;
