@@ -143,7 +143,7 @@ type Rows<'a> = &'a mut dyn FnMut(Row) -> io::Result<()>;
 /// ```no_run
 /// use abag::{base::Silent, predictor::Submission, release::Release, score::Run};
 ///
-/// let (release, models) = (Release::open("bench".as_ref())?, Submission::open("af3_output")?);
+/// let (release, models) = (Release::open("bench")?, Submission::open("af3_output")?);
 /// Run::new("af3").score_to_file(&release, &models, &Silent, "af3.csv".as_ref())?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
