@@ -327,3 +327,25 @@ fn a_hostile_registry_writes_nothing() {
         refused(message);
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_build_that_is_killed_or_fills_the_disk_leaves_no_release() {
+    let scratch = Scratch::new();
+    let files = abag::synthetic::Source::default().write(&scratch.path("source")).unwrap();
+    let (summary, structures) = (files.summary.display(), files.structures.display());
+    let sources = format!(
+        "--summary {summary} --structures {structures} --sequences {}",
+        files.sequences.display()
+    );
+    scratch.run(&format!("sync --offline {sources}"));
+    let words = "build --offline --catalog catalog.sqlite --cutoff 2021-09-30 --out new";
+    for killed in [true, false] {
+        // Room for the catalogue's shared memory, but not for the whole release.
+        let err = exits(1, capped(&scratch, 80, killed, words)).err;
+        assert_eq!(err.contains("cannot write new"), !killed, "{err}");
+        assert!(!scratch.path("new").exists());
+    }
+    scratch.run(words);
+    scratch.run("verify new");
+}
