@@ -69,13 +69,20 @@ trait Predictor: Sync {
     /// What a structure file's name and neighbours tell, if it is this predictor's.
     fn recognise(&self, at: &Location) -> Option<Found>;
 
-    /// Fills in what the side files say of a recognised model.
+    /// What its summary calls the ranking score.
+    fn score_key(&self) -> &'static str {
+        "ranking_score"
+    }
+
+    /// Fills in what the side files say of a recognised model; by default, what its JSON summary does.
     fn read_confidence(
         &self,
         at: &Location,
         found: &Found,
         into: &mut Confidence,
-    ) -> Result<(), SubmissionError>;
+    ) -> Result<(), SubmissionError> {
+        at.read_summary(&found.summary, self.score_key(), into)
+    }
 
     /// The ways in which its versions turn residues into tokens.
     fn tokens(&self) -> &'static [Tokens] {

@@ -89,7 +89,7 @@ impl Predictor for AlphaFold3 {
         if let Ok(Some(listed)) = listed {
             *into = listed.or(*into);
         }
-        at.read_summary(&found.summary, "ranking_score", into).and(listed.map(drop))
+        at.read_summary(&found.summary, self.score_key(), into).and(listed.map(drop))
     }
 
     fn tokens(&self) -> &'static [Tokens] {

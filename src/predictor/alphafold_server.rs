@@ -53,7 +53,7 @@ impl Predictor for AlphaFoldServer {
                 .first()
                 .and_then(|seed| seed.as_u64().or_else(|| seed.as_str()?.parse().ok()));
         }
-        at.read_summary(&found.summary, "ranking_score", into)
+        at.read_summary(&found.summary, self.score_key(), into)
     }
 
     fn tokens(&self) -> &'static [Tokens] {

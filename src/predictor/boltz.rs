@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{
-    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
+    Confidence, Found, Location, PaeFile, Predictor, Tokens,
     input::{Batch, Input, InputFile},
     split_number,
 };
@@ -39,13 +39,8 @@ impl Predictor for Boltz {
         })
     }
 
-    fn read_confidence(
-        &self,
-        at: &Location,
-        found: &Found,
-        into: &mut Confidence,
-    ) -> Result<(), SubmissionError> {
-        at.read_summary(&found.summary, "confidence_score", into)
+    fn score_key(&self) -> &'static str {
+        "confidence_score"
     }
 
     /// Boltz-1's way, then Boltz-2's. Nothing in the output says which ran, but only one can fit.

@@ -19,9 +19,14 @@ pub(super) struct Location<'a> {
 }
 
 /// The folder above one that is empty or ends in a slash.
-pub(super) fn parent(folder: &str) -> Option<&str> {
+fn parent(folder: &str) -> Option<&str> {
     let inner = folder.strip_suffix('/')?;
     Some(inner.rfind('/').map_or("", |slash| &folder[..=slash]))
+}
+
+/// A folder and each one above it, up to the submission's top.
+pub(super) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |&folder| parent(folder))
 }
 
 impl<'a> Location<'a> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::{
-    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
+    Confidence, Found, Location, PaeFile, Predictor, Tokens,
     input::{Batch, Input, InputFile},
     split_number,
 };
@@ -36,13 +36,8 @@ impl Predictor for OpenFold3 {
         })
     }
 
-    fn read_confidence(
-        &self,
-        at: &Location,
-        found: &Found,
-        into: &mut Confidence,
-    ) -> Result<(), SubmissionError> {
-        at.read_summary(&found.summary, "sample_ranking_score", into)
+    fn score_key(&self) -> &'static str {
+        "sample_ranking_score"
     }
 
     fn tokens(&self) -> &'static [Tokens] {

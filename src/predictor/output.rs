@@ -2,7 +2,7 @@
 
 use super::{
     Confidence, Found, Location, PREDICTORS, Pae, PaeFile, Prediction, Predictor, Submission,
-    SubmissionError, Tokens, location::parent, numpy, ranking::Ranking,
+    SubmissionError, Tokens, location::ancestors, numpy, ranking::Ranking,
 };
 use crate::structure::{MAX_STRUCTURE_BYTES, ReadError, Structure};
 
@@ -32,7 +32,7 @@ impl<'a> Output<'a> {
 
     /// The job's folder and name, which the models of one complex share.
     pub fn job(&self) -> (&'a str, &str) {
-        let folders = std::iter::successors(Some(self.at.folder), |&folder| parent(folder));
+        let folders = ancestors(self.at.folder);
         (
             folders.take(self.found.depth + 1).last().unwrap_or_default(),
             self.found.job.trim_end_matches('_'),
@@ -76,7 +76,7 @@ impl<'a> Output<'a> {
         own.seed = own.seed.or_else(|| seed_in(self.path));
         own.sample =
             own.sample.or_else(|| name.strip_prefix(self.path)?.strip_prefix('#')?.parse().ok());
-        let folders = std::iter::successors(Some(self.at.folder), |&folder| parent(folder));
+        let folders = ancestors(self.at.folder);
         let tables: Vec<&Ranking> =
             folders.filter_map(|folder| self.submission.rankings.get(folder)).collect();
         let listed = tables

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::{
-    Confidence, Found, Location, PaeFile, Predictor, SubmissionError, Tokens,
+    Confidence, Found, Location, PaeFile, Predictor, Tokens,
     input::{Batch, Input, InputFile},
     number_after, split_number,
 };
@@ -42,15 +42,6 @@ impl Predictor for Protenix {
             )],
             ..Found::default()
         })
-    }
-
-    fn read_confidence(
-        &self,
-        at: &Location,
-        found: &Found,
-        into: &mut Confidence,
-    ) -> Result<(), SubmissionError> {
-        at.read_summary(&found.summary, "ranking_score", into)
     }
 
     fn tokens(&self) -> &'static [Tokens] {

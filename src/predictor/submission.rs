@@ -8,7 +8,7 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use super::{Confidence, Limits, Output, files::Files, location::parent, ranking::Ranking};
+use super::{Confidence, Limits, Output, files::Files, location::ancestors, ranking::Ranking};
 use crate::base::{
     file::{self, FileContext, FileError, MAX_FILE_BYTES},
     table::TableError,
@@ -159,10 +159,8 @@ impl Submission {
             }
         }
         // Below a predictor's own output are its templates, and copies that users have edited.
-        let is_below_a_job = |folder| {
-            std::iter::successors(parent(folder), |&f| parent(f))
-                .any(|above| job_folders.contains(above))
-        };
+        let is_below_a_job =
+            |folder| ancestors(folder).skip(1).any(|above| job_folders.contains(above));
         let (aside, plain): (Vec<_>, Vec<_>) =
             plain.into_iter().partition(|&(_, folder)| is_below_a_job(folder));
         if let Some((_, folder)) = aside.first() {
